@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# The entry points. tools/build.mk builds user space; scripts/ does the rest.
+
+MAKEFLAGS += --no-print-directory
+JOBS ?= $(shell nproc)
+TOOLS_MAKE = $(MAKE) -j$(JOBS) -f tools/build.mk
+
+export KSRC
+
+.PHONY: tools setup test-programs machine test lint demo docs clean
+
+tools:
+	@$(TOOLS_MAKE) tools
+
+setup:
+	@scripts/setup
+
+test-programs:
+	@$(TOOLS_MAKE) tools test-programs
+
+machine:
+	@tools/vm/build-qemu >/dev/null
+	@tools/vm/build-kernel release >/dev/null
+
+# TESTS="host/report guest/" runs the tests whose names begin so.
+test: setup
+	@$(MAKE) test-programs
+	@scripts/run-tests $(TESTS)
+
+lint: setup
+	@scripts/lint
+
+demo: setup
+	@$(MAKE) tools machine
+	@scripts/demo
+
+docs:
+	@sphinx-build -q -W -b html Documentation build/docs
+
+clean:
+	rm -rf build

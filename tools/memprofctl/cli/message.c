@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/progress.h"
+#include "cli/terminal.h"
+#include "cli/text.h"
+
+static const char *command_name;
+
+void msg_set_command(const char *name)
+{
+	command_name = name;
+}
+
+static void print_message(enum style style, const char *label, const char *format, va_list args)
+{
+	int saved_errno = errno;
+	char *text, *rest;
+
+	if (vasprintf(&text, format, args) < 0)
+		msg_out_of_memory();
+	progress_clear();
+	flockfile(stderr);
+	fprintf(stderr, "memprofctl: %s%s%s", terminal_style(stderr, style), label,
+		terminal_style(stderr, STYLE_PLAIN));
+	for (rest = text; rest;) {
+		text_print(stderr, strsep(&rest, "\n"));
+		fputc('\n', stderr);
+	}
+	funlockfile(stderr);
+	free(text);
+	errno = saved_errno;
+}
+
+int msg_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(STYLE_BAD, "error: ", format, args);
+	va_end(args);
+	return EXIT_FAILURE;
+}
+
+int msg_usage(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(STYLE_BAD, "error: ", format, args);
+	va_end(args);
+	fprintf(stderr, "See 'memprofctl %s%s--help'.\n", command_name ?: "",
+		command_name ? " " : "");
+	return EXIT_USAGE;
+}
+
+void msg_warning(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(STYLE_WARNING, "warning: ", format, args);
+	va_end(args);
+}
+
+void msg_note(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(STYLE_PLAIN, "", format, args);
+	va_end(args);
+}
+
+void msg_out_of_memory(void)
+{
+	progress_clear();
+	fputs("memprofctl: error: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
+}
+
+char *must_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		msg_out_of_memory();
+	va_end(args);
+	return text;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Messages on standard error, and the exit statuses that go with them. A format needs no final
+ * newline and may use %m. What it expands to is made safe for a terminal.
+ */
+#ifndef CLI_MESSAGE_H
+#define CLI_MESSAGE_H
+
+#include <stdlib.h>
+
+#define EXIT_USAGE 2
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Returns EXIT_FAILURE. Name the file or thing, the cause and the next step. */
+int msg_error(const char *format, ...) PRINTF_LIKE(1);
+/* Returns EXIT_USAGE, and points to the command's --help. */
+int msg_usage(const char *format, ...) PRINTF_LIKE(1);
+void msg_warning(const char *format, ...) PRINTF_LIKE(1);
+void msg_note(const char *format, ...) PRINTF_LIKE(1);
+
+void msg_set_command(const char *name);
+
+void msg_out_of_memory(void) __attribute__((noreturn));
+
+/* Passes on the result of an allocation; ends the program if it failed. */
+static inline void *must(void *allocated)
+{
+	if (!allocated)
+		msg_out_of_memory();
+	return allocated;
+}
+
+/* The formatted text, for the caller to free. */
+char *must_format(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

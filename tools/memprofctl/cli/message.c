@@ -19,10 +19,8 @@ void msg_set_command(const char *name)
 static void print_message(enum style style, const char *label, const char *format, va_list args)
 {
 	int saved_errno = errno;
-	char *text, *rest;
+	char *text = must_vformat(format, args), *rest;
 
-	if (vasprintf(&text, format, args) < 0)
-		msg_out_of_memory();
 	progress_clear();
 	flockfile(stderr);
 	fprintf(stderr, "memprofctl: %s%s%s", terminal_style(stderr, style), label,
@@ -83,14 +81,22 @@ void msg_out_of_memory(void)
 	exit(EXIT_FAILURE);
 }
 
+char *must_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, format, args) < 0)
+		msg_out_of_memory();
+	return text;
+}
+
 char *must_format(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		msg_out_of_memory();
+	text = must_vformat(format, args);
 	va_end(args);
 	return text;
 }

@@ -6,6 +6,7 @@
 #ifndef CLI_MESSAGE_H
 #define CLI_MESSAGE_H
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 #define EXIT_USAGE 2
@@ -33,5 +34,6 @@ static inline void *must(void *allocated)
 
 /* The formatted text, for the caller to free. */
 char *must_format(const char *format, ...) PRINTF_LIKE(1);
+char *must_vformat(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 
 #endif

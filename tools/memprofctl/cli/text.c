@@ -48,6 +48,13 @@ bool text_is_control(uint32_t character)
 	       (character >= 0x2066 && character <= 0x2069);
 }
 
+bool text_is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
 static struct glyph next_glyph(const char **text)
 {
 	const char *start = *text;
@@ -71,6 +78,8 @@ unsigned int text_width(const char *text)
 {
 	unsigned int width = 0;
 
+	if (text_is_plain(text))
+		return strlen(text);
 	while (*text)
 		width += next_glyph(&text).width;
 	return width;
@@ -78,10 +87,12 @@ unsigned int text_width(const char *text)
 
 char *text_safe(const char *text)
 {
-	char *safe = must(malloc(strlen(text) * MAX_GROWTH + 1));
-	char *end = safe;
+	char *safe, *end;
 
-	while (*text) {
+	if (text_is_plain(text))
+		return must(strdup(text));
+	safe = must(malloc(strlen(text) * MAX_GROWTH + 1));
+	for (end = safe; *text;) {
 		struct glyph glyph = next_glyph(&text);
 
 		end = stpcpy(end, glyph.bytes);

@@ -18,6 +18,9 @@ uint32_t text_next(const char **text);
 /* Whether a character moves the cursor, starts a sequence or reorders what follows it. */
 bool text_is_control(uint32_t character);
 
+/* Whether @text is all printable ASCII, and so safe as it is. */
+bool text_is_plain(const char *text);
+
 void text_print(FILE *out, const char *text);
 /* The safe text, for the caller to free. */
 char *text_safe(const char *text);

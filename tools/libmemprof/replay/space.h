@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One address space at one moment: what is mapped where, and where ELF modules are loaded. */
+#ifndef REPLAY_SPACE_H
+#define REPLAY_SPACE_H
+
+#include "trace/records.h"
+#include "util/vec.h"
+
+/* What is left in one piece of a mapping. */
+struct space_range {
+	u64 start, end;
+	u64 offset;		/* of start in the file */
+	struct trace_map map;	/* as it was made, or last moved or grown */
+	u64 serial;		/* the pieces of one mapping have the same */
+	u64 time;		/* when it was mapped, */
+	u32 thread;		/* and by whom: a task_thread's id */
+	u32 stack_of;		/* the thread whose stack it is, or 0 */
+	u32 mapping, object;	/* replay's ids, once it has looked them up */
+};
+
+/* A loaded module, from its first segment to the end of its .bss. */
+struct space_image {
+	u64 start, end;
+	u64 bias;		/* address in the process less address in the module */
+	u64 code;		/* the image goes when this address is unmapped */
+	u64 time;
+	u32 module;
+};
+
+struct space {
+	VEC(struct space_range) ranges;		/* sorted, and none overlap */
+	VEC(struct space_image) images;		/* likewise */
+	u64 serial;				/* the last one given to a mapping */
+};
+
+/* Pointers into a space last until it next changes. "[stack]" is taken to grow downwards. */
+struct space_range *space_find(const struct space *space, u64 addr);
+const struct space_image *space_find_image(const struct space *space, u64 addr);
+/* The module that holds the code or static data at @addr, or 0; and the address within it. */
+u32 space_locate(const struct space *space, u64 addr, u64 *module_addr);
+
+/* For tasks.c, which keeps the path alive. @module may be NULL. */
+void space_map(struct space *space, const struct trace_map *map, const struct trace_module *module,
+	       u64 time, u32 thread);
+void space_unmap(struct space *space, u64 start, u64 size);
+void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u64 size);
+void space_copy(struct space *child, const struct space *parent);
+void space_free(struct space *space);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Threads, processes and their address spaces, kept up to date from events. Replay uses it on a
+ * trace; whoever needs the same answers while recording feeds it the events as they come.
+ */
+#ifndef REPLAY_TASKS_H
+#define REPLAY_TASKS_H
+
+#include "replay/space.h"
+#include "util/strtab.h"
+
+/* A pid or tid that is reused is a new task. Tasks never move, and last until tasks_free(). */
+struct task_process {
+	u32 id;			/* 1, 2, 3... */
+	u32 pid;
+	const char *comm;	/* its main thread's */
+	const char *path;	/* its program */
+	struct task_process *parent;
+	u64 start_time;		/* as in trace_event.task */
+	u64 fork_time, exit_time;
+	u32 execs;
+	u32 live_threads;
+	bool leader_exited;
+	struct space space;	/* emptied when the last thread exits */
+};
+
+struct task_thread {
+	u32 id;			/* 1, 2, 3... */
+	u32 tid;
+	struct task_process *process;
+	const char *comm;
+	u64 fork_time, exit_time;
+	bool exited;
+};
+
+/* All zeros is a machine with no tasks. */
+struct tasks {
+	VEC(struct task_thread *) threads;	/* by id - 1 */
+	VEC(struct task_process *) processes;
+	struct hashmap by_tid, by_pid;
+	VEC(struct trace_module) modules;
+	struct hashmap by_module;
+	struct strtab strings;
+};
+
+/* Copies a module's segments. It must come before the TRACE_MAP events that name it. */
+void tasks_add_module(struct tasks *tasks, const struct trace_module *module);
+/* Takes any event, and ignores those that are not about tasks, mappings or stacks. */
+void tasks_apply(struct tasks *tasks, const struct trace_event *event);
+/* The thread or process that has these ids now. One that no event has introduced is created. */
+struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid);
+struct task_process *tasks_process(struct tasks *tasks, u32 pid);
+void tasks_free(struct tasks *tasks);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Allocation that does not return when memory runs out: it says so and exits with status 1. */
+#ifndef UTIL_ALLOC_H
+#define UTIL_ALLOC_H
+
+#include <stdlib.h>
+
+#include "util/types.h"
+
+/* libiberty exports functions with these names, and ours must not take their place. */
+#define xmalloc alloc_bytes
+#define xcalloc alloc_zeroed
+#define xreallocarray alloc_resize
+#define xstrdup alloc_string
+#define xasprintf alloc_format
+
+void *xmalloc(size_t size);
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xstrdup(const char *text);
+char *xasprintf(const char *format, ...) __printf(1, 2);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names that dumps and reports print, and that the filters take back. */
+#ifndef FILTER_LABEL_H
+#define FILTER_LABEL_H
+
+#include "replay/replay.h"
+
+#define UNKNOWN_NAME "[unknown]"
+
+/* All are for the caller to free, and NULL if the thing is unknown. */
+
+/* A heap block is "make_matrix#17": its site, and its number in the trace. */
+char *object_label(const struct replay *replay, u32 object);
+/* "matrix.c:42", without the folder. */
+char *source_label(const char *file, u32 line);
+/* "main (matrix.c:42)". Never NULL. */
+char *frame_label(const struct replay_frame *frame);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The node matrix: samples by the node of the CPU and the node of the page, under their real ids. */
+#ifndef REPORT_MATRIX_H
+#define REPORT_MATRIX_H
+
+#include "filter/tally.h"
+#include "table/document.h"
+#include "util/vec.h"
+
+/* By node id plus one, and at 0 for an unknown node. A zeroed matrix is empty. */
+struct node_matrix {
+	VEC(VEC(struct tally)) rows;
+};
+
+enum matrix_measure {
+	MATRIX_PAGES,	/* every sample */
+	MATRIX_DRAM,	/* those that DRAM served */
+};
+
+void matrix_add(struct node_matrix *matrix, const struct replay_sample *samples, size_t count);
+/* Either node may be TRACE_NO_NODE. Never NULL. */
+const struct tally *matrix_get(const struct node_matrix *matrix, u16 cpu_node, u16 mem_node);
+void matrix_free(struct node_matrix *matrix);
+
+/* The ids along each side, in order: the machine's, those seen, and last TRACE_NO_NODE if seen. */
+struct matrix_axes {
+	u16 cpu_nodes[TRACE_MAX_NODES + 1], mem_nodes[TRACE_MAX_NODES + 1];
+	size_t nr_cpu_nodes, nr_mem_nodes;
+};
+
+void matrix_get_axes(const struct node_matrix *matrix, const struct trace_machine *machine,
+		     struct matrix_axes *axes);
+
+/* Adds a titled grid for people to read. */
+void matrix_add_grid(const struct node_matrix *matrix, const struct trace_machine *machine,
+		     enum matrix_measure measure, struct document *document);
+/* Fills an empty table for programs: a row for each pair of nodes that has samples. */
+void matrix_add_pairs(const struct node_matrix *matrix, const struct trace_machine *machine,
+		      const struct tally *whole, struct table *table);
+
+#endif

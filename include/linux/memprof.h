@@ -36,6 +36,7 @@ void __memprof_touch(struct folio *folio, struct vm_area_struct *vma, unsigned l
 /* Exclusive use of the IBS op unit, against perf. */
 int amd_ibs_op_claim(void);
 void amd_ibs_op_release(void);
+bool amd_ibs_op_used_by_perf(void);
 
 /* Not behind the key: a child must never keep its parent's pointer. */
 static inline void memprof_task_init(struct task_struct *task)

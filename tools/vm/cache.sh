@@ -40,3 +40,21 @@ with_progress() {
 	done
 	wait "$pid" || { tail -n 40 "$log" >&2; die "failed; the whole log is $log"; }
 }
+
+# apply_series PATCHES TREE: patches copies of the original files, which it keeps beside the
+# tree, so that only what differs gets a new time stamp.
+apply_series() {
+	local patches=$1 tree=$2 original=${2%/*}/original stage=${2%/*}/stage file name
+
+	mkdir -p "$original"
+	while read -r file; do
+		[ -f "$original/$file" ] || install -D -m 644 "$tree/$file" "$original/$file"
+	done < <(sed -n 's|^+++ b/||p' "$patches"/*.patch)
+	rm -rf "$stage"
+	cp -r "$original" "$stage"
+	while read -r name; do
+		patch -s -f -p1 --no-backup-if-mismatch -d "$stage" <"$patches/$name" >&2 ||
+			die "$patches/$name does not apply to $tree"
+	done <"$patches/series"
+	rsync -r --checksum "$stage/" "$tree"
+}

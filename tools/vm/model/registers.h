@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The IBS registers, as the model sees them.
+ *
+ * The driver's definitions are not used here on purpose: a mistake shared by
+ * the driver and the model would pass every test.
+ */
+#ifndef IBS_REGISTERS_H
+#define IBS_REGISTERS_H
+
+#include "qemu/bitops.h"
+
+#define IBS_CPUID_LEAF		0x8000001b
+#define CAP_BRANCH_TARGET	BIT(5)
+#define CAP_WIDE_COUNT		BIT(6)
+#define CAP_RIP_INVALID		BIT(7)
+#define CAP_FETCH_EXTENDED	BIT(9)
+#define CAP_DATA4		BIT(10)
+#define CAP_ZEN4		BIT(11)
+#define CAP_LATENCY_FILTER	BIT(12)
+#define CAP_PAGE_SIZE_CODE	BIT(19)
+
+#define IBS_FIRST_MSR		0xc0011030
+
+/* In the order of their MSR numbers. */
+enum ibs_register {
+	FETCH_CTL,
+	FETCH_LINEAR,
+	FETCH_PHYSICAL,
+	OP_CTL,
+	OP_RIP,
+	OP_DATA,
+	OP_DATA2,
+	OP_DATA3,
+	DC_LINEAR,
+	DC_PHYSICAL,
+	IBS_CONTROL,
+	BRANCH_TARGET,
+	FETCH_EXTENDED,
+	OP_DATA4,
+	OP_CTL2,
+	FETCH_CTL2,
+	IBS_NR_REGISTERS
+};
+
+#define CTL_PERIOD_LOW		MAKE_64BIT_MASK(0, 16)
+#define CTL_L3_MISS_ONLY	BIT_ULL(16)
+#define CTL_ENABLE		BIT_ULL(17)
+#define CTL_VALID		BIT_ULL(18)
+#define CTL_COUNT_OPS		BIT_ULL(19)
+#define CTL_PERIOD_HIGH		MAKE_64BIT_MASK(20, 7)
+#define CTL_COUNT_SHIFT		32
+#define CTL_THRESHOLD_SHIFT	59
+#define CTL_THRESHOLD		MAKE_64BIT_MASK(CTL_THRESHOLD_SHIFT, 4)
+#define CTL_LATENCY_FILTER	BIT_ULL(63)
+
+#define DATA_TAG_TO_RETIRE_SHIFT 16
+#define DATA_RETURN		BIT_ULL(34)
+#define DATA_TAKEN		BIT_ULL(35)
+#define DATA_MISPREDICTED	BIT_ULL(36)
+#define DATA_BRANCH		BIT_ULL(37)
+#define DATA_RIP_INVALID	BIT_ULL(38)
+
+#define DATA2_SOURCE_DRAM	3
+#define DATA2_SOURCE_IO		7
+#define DATA2_REMOTE		BIT_ULL(4)
+
+#define DATA3_LOAD		BIT_ULL(0)
+#define DATA3_STORE		BIT_ULL(1)
+#define DATA3_L1_TLB_MISS	BIT_ULL(2)
+#define DATA3_L2_TLB_MISS	BIT_ULL(3)
+#define DATA3_L1_TLB_2M		BIT_ULL(4)
+#define DATA3_L1_TLB_1G		BIT_ULL(5)
+#define DATA3_L2_TLB_2M		BIT_ULL(6)
+#define DATA3_L1_MISS		BIT_ULL(7)
+#define DATA3_MISALIGNED	BIT_ULL(8)
+#define DATA3_UNCACHED		BIT_ULL(14)
+#define DATA3_LOCKED		BIT_ULL(15)
+#define DATA3_MERGED		BIT_ULL(16)
+#define DATA3_LINEAR_VALID	BIT_ULL(17)
+#define DATA3_PHYSICAL_VALID	BIT_ULL(18)
+#define DATA3_L2_TLB_1G		BIT_ULL(19)
+#define DATA3_L2_MISS		BIT_ULL(20)
+#define DATA3_WIDTH_SHIFT	22
+#define DATA3_OPEN_REQUESTS	MAKE_64BIT_MASK(26, 6)
+#define DATA3_LATENCY_SHIFT	32
+#define DATA3_LATENCY		MAKE_64BIT_MASK(DATA3_LATENCY_SHIFT, 16)
+#define DATA3_REFILL_SHIFT	48
+/* The fields that Family 10h and early Family 15h lack. */
+#define DATA3_LATER_FIELDS	(MAKE_64BIT_MASK(20, 12) | MAKE_64BIT_MASK(DATA3_REFILL_SHIFT, 16))
+
+#define CONTROL_LVT_VALID	BIT_ULL(8)
+
+#define IBS_NR_LVTS		4
+#define LVT_TYPE		0x700
+#define LVT_TYPE_NMI		0x400
+#define LVT_MASKED		0x10000
+
+#endif

@@ -36,6 +36,9 @@ extern const struct cli_option session_engine_options[];
 /* --keep and --ring-size, for a command that reads samples */
 extern const struct cli_option session_sample_options[];
 
+/* Whether the options rule the timer engine out. */
+bool session_needs_ibs(void);
+
 /* "ibs" or "timer"; "all", "memory" or "misses". */
 const char *session_engine_name(unsigned int engine);
 const char *session_keep_name(unsigned int keep);

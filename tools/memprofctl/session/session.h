@@ -33,6 +33,7 @@ struct session;
 struct session_config {
 	char **command;		/* ended by NULL; NULL or empty if there is none */
 	char **environment;	/* the command's; NULL for our own */
+	bool output_taken;	/* the command's standard output goes to standard error */
 	bool samples;		/* without them, the totals still count */
 	bool touches;
 	bool callers;
@@ -54,6 +55,7 @@ struct session_setup {
 	struct memprof_control control;
 	struct memprof_cpu_mask *cpus;	/* global mode: those that are sampled */
 	int cgroup;			/* the directory of -G, or -1 */
+	u64 ring_size;			/* of each CPU's ring of samples */
 	pid_t command;			/* or 0 */
 	u64 start_time;			/* as memprof_now(); set by session_start() */
 	u64 stop_time;			/* 0 until sampling has stopped */
@@ -99,6 +101,8 @@ void session_stop(struct session *session, bool end_command);
 void session_sum(struct session *session, struct memprof_sum *sum);
 int session_cpu_sum(struct session *session, unsigned int cpu, struct memprof_sum *sum);
 int session_thread_sum(struct session *session, pid_t tid, struct memprof_sum *sum);
+/* The processes that were let go because an exec gave them privileges. */
+u64 session_detached(const struct session *session);
 /* The records that the rings of one kind have dropped. */
 u64 session_lost(const struct session *session, enum memprof_ring_kind kind);
 

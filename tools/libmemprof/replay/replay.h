@@ -50,7 +50,7 @@ const char *replay_kind_name(enum replay_kind kind);
 struct replay_sample {
 	struct trace_sample raw;
 	const char *comm;	/* the thread's name at that time */
-	u64 offset;		/* of raw.addr in the object; for a file or shared memory, in that */
+	u64 offset;		/* of raw.addr in the object; if that is shared, in its file */
 	u32 thread, process;	/* always resolved */
 	u32 function, line;
 	u32 mapping;		/* of the data address */

@@ -23,14 +23,15 @@ struct space_image {
 	u64 start, end;
 	u64 bias;		/* address in the process less address in the module */
 	u64 code;		/* the image goes when this address is unmapped */
-	u64 time;
+	u64 serial, time;
 	u32 module;
 };
 
 struct space {
 	VEC(struct space_range) ranges;		/* sorted, and none overlap */
 	VEC(struct space_image) images;		/* likewise */
-	u64 serial;				/* the last one given to a mapping */
+	u64 serial;				/* the last one given to a mapping or image */
+	bool code_changed;			/* set here, for a user with a cache to clear */
 };
 
 /* Pointers into a space last until it next changes. "[stack]" is taken to grow downwards. */
@@ -45,6 +46,7 @@ void space_map(struct space *space, const struct trace_map *map, const struct tr
 void space_unmap(struct space *space, u64 start, u64 size);
 void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u64 size);
 void space_copy(struct space *child, const struct space *parent);
+/* Empties it. Serials go on from where they were, so that it can serve again after an exec. */
 void space_free(struct space *space);
 
 #endif

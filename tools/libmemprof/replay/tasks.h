@@ -21,6 +21,7 @@ struct task_process {
 	u32 execs;
 	u32 live_threads;
 	bool leader_exited;
+	bool replaced;		/* another has its pid now */
 	struct space space;	/* emptied when the last thread exits */
 };
 
@@ -30,6 +31,7 @@ struct task_thread {
 	struct task_process *process;
 	const char *comm;
 	u64 fork_time, exit_time;
+	u32 counted;		/* process->execs + 1, if it is one of live_threads */
 	bool exited;
 };
 
@@ -48,8 +50,18 @@ void tasks_add_module(struct tasks *tasks, const struct trace_module *module);
 /* Takes any event, and ignores those that are not about tasks, mappings or stacks. */
 void tasks_apply(struct tasks *tasks, const struct trace_event *event);
 /* The thread or process that has these ids now. One that no event has introduced is created. */
-struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid);
 struct task_process *tasks_process(struct tasks *tasks, u32 pid);
+struct task_thread *tasks_add_thread(struct tasks *tasks, u32 pid, u32 tid);
+
+static inline struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid)
+{
+	u32 id = hashmap_get(&tasks->by_tid, (u64)pid << 32 | tid, 0);
+
+	if (likely(id && !tasks->threads.items[id - 1]->process->replaced))
+		return tasks->threads.items[id - 1];
+	return tasks_add_thread(tasks, pid, tid);
+}
+
 void tasks_free(struct tasks *tasks);
 
 #endif

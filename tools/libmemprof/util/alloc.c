@@ -5,7 +5,7 @@
 
 #include "util/alloc.h"
 
-static void *checked(void *memory)
+void *alloc_checked(void *memory)
 {
 	if (!memory) {
 		fputs("memprof: out of memory\n", stderr);
@@ -16,22 +16,22 @@ static void *checked(void *memory)
 
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ?: 1));
+	return alloc_checked(malloc(size ?: 1));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ?: 1, size ?: 1));
+	return alloc_checked(calloc(count ?: 1, size ?: 1));
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ?: 1, size ?: 1));
+	return alloc_checked(reallocarray(old, count ?: 1, size ?: 1));
 }
 
 char *xstrdup(const char *text)
 {
-	return checked(strdup(text));
+	return alloc_checked(strdup(text));
 }
 
 char *xasprintf(const char *format, ...)
@@ -43,5 +43,5 @@ char *xasprintf(const char *format, ...)
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
 	va_end(args);
-	return checked(text);
+	return alloc_checked(text);
 }

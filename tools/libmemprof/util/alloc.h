@@ -14,6 +14,8 @@
 #define xstrdup alloc_string
 #define xasprintf alloc_format
 
+/* For what another library allocates: returns @memory, unless that is NULL. */
+void *alloc_checked(void *memory);
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);

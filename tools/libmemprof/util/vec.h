@@ -78,7 +78,7 @@ void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
 /* Declares @item, a pointer to each item in turn. */
 #define vec_for_each(item, vec)								\
-	for (typeof((vec)->items) item = (vec)->items;					\
+	for (typeof(*(vec)->items) *item = (vec)->items;				\
 	     item && item < (vec)->items + (vec)->count; item++)
 
 #define vec_free(vec) ({								\

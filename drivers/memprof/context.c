@@ -8,6 +8,7 @@
 
 #include "context.h"
 
+/* Serialises every change to contexts, ring sets and claims. */
 DEFINE_MUTEX(memprof_mutex);
 
 /* Every context holds the hooks on, so that none can be left loaded or linked. */

@@ -249,8 +249,10 @@ static int cpu_goes_offline(unsigned int id)
 
 static int power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	WRITE_ONCE(suspending, event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-			       event == PM_RESTORE_PREPARE);
+	bool going_down = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+			  event == PM_RESTORE_PREPARE;
+
+	WRITE_ONCE(suspending, going_down);
 	on_each_cpu(reset_here, NULL, true);
 	return NOTIFY_OK;
 }

@@ -14,11 +14,6 @@
 #include "members.h"
 #include "virtual.h"
 
-/* Under RCU. */
-#define for_each_watcher(set, task)					\
-	hlist_for_each_entry_rcu(set, &memprof_ringsets, link)		\
-		if (!memprof_watches(set, task)) {} else
-
 /**
  * struct event - a record to be written
  * @type: MEMPROF_RECORD_*
@@ -66,8 +61,10 @@ static void broadcast(u16 type, struct task_struct *task, const void *body, size
 	struct memprof_ringset *set;
 
 	guard(rcu)();
-	for_each_watcher(set, task)
-		write_event(set, &event);
+	hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
+		if (memprof_watches(set, task))
+			write_event(set, &event);
+	}
 }
 
 /* Whether anybody wants to hear of this address space from the current thread. */
@@ -80,8 +77,10 @@ static bool is_watched(struct mm_struct *mm)
 		return false;
 
 	guard(rcu)();
-	for_each_watcher(set, current)
-		return true;
+	hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
+		if (memprof_watches(set, current))
+			return true;
+	}
 	return false;
 }
 
@@ -136,7 +135,9 @@ void __memprof_fork(struct task_struct *child)
 	strscpy_pad(body.comm, child->comm);
 
 	scoped_guard(rcu) {
-		for_each_watcher(set, current) {
+		hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
+			if (!memprof_watches(set, current))
+				continue;
 			body.parent_pid = task_tgid_nr_ns(current, set->pid_ns);
 			body.parent_tid = task_pid_nr_ns(current, set->pid_ns);
 			write_event(set, &event);

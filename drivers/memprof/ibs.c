@@ -5,7 +5,6 @@
  */
 
 #include <linux/hash.h>
-#include <linux/kprobes.h>
 #include <linux/memprof.h>
 #include <linux/random.h>
 #include <asm/nmi.h>
@@ -202,7 +201,6 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	enable(ctx->hardware | ctl);
 	return NMI_HANDLED;
 }
-NOKPROBE_SYMBOL(handle_nmi);
 
 static void ibs_start(struct memprof_context *ctx)
 {
@@ -265,8 +263,9 @@ static void ibs_prepare(struct memprof_context *ctx)
 	if (control->flags & MEMPROF_F_L3_MISS_ONLY)
 		ctx->hardware |= CTL_L3_MISS_ONLY;
 	if (control->min_latency) {
-		ctx->hardware |= CTL_LATENCY_FILTER |
-				 (u64)(control->min_latency / LATENCY_STEP - 1) << CTL_LATENCY_SHIFT;
+		u64 threshold = control->min_latency / LATENCY_STEP - 1;
+
+		ctx->hardware |= CTL_LATENCY_FILTER | threshold << CTL_LATENCY_SHIFT;
 		/* Zen 5's latency filter only works together with the other. */
 		if (!(model.caps & IBS_CAP_CTL2_DISABLE))
 			ctx->hardware |= CTL_L3_MISS_ONLY;

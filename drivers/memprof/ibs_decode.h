@@ -243,7 +243,8 @@ static inline void ibs_decode_access(const struct ibs_model *m, struct memprof_r
 	__u64 data2 = s->data[1], data3 = s->data[2];
 	unsigned int width = (data3 >> 22) & 15;
 
-	s->op = data3 & IBS_DATA3_LOAD ? MEMPROF_OP_LOAD : MEMPROF_OP_STORE;
+	/* An op that does both is a store: data that it changes cannot be replicated. */
+	s->op = data3 & IBS_DATA3_STORE ? MEMPROF_OP_STORE : MEMPROF_OP_LOAD;
 	s->level = ibs_level(m, data3, data2);
 	s->width = width && width <= 8 ? 1U << (width - 1) : 0;
 	s->page_shift = ibs_page_shift(m, data3);

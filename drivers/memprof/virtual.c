@@ -279,6 +279,7 @@ void memprof_virtual_fork(struct task_struct *child)
 
 	scoped_guard(rcu) {
 		parent = rcu_dereference(current->memprof);
+		/* Only a hint, which saves an allocation: the test is made again below. */
 		if (!parent || !(data_race(parent->control.flags) & MEMPROF_F_INHERIT))
 			return;
 	}

@@ -29,7 +29,7 @@
 #define MEMPROF_CONTROL		10	/* context, in memprof_control */
 #define MEMPROF_IRESUME		11	/* context, - */
 #define MEMPROF_READ_CONTROL	12	/* context, out memprof_control */
-#define MEMPROF_GLOBAL_CONTROL	16	/* ring set, in memprof_cpu_state; returns the CPUs set up */
+#define MEMPROF_GLOBAL_CONTROL	16	/* ring set, in memprof_cpu_state; returns a count */
 #define MEMPROF_GLOBAL_READ	17	/* ring set, in (cpu) and out memprof_cpu_state */
 #define MEMPROF_GLOBAL_STOP	18	/* ring set, - */
 #define MEMPROF_GLOBAL_START	19	/* ring set, 0; returns the CPUs started */
@@ -64,7 +64,7 @@ enum memprof_engine_id {
 enum memprof_op {
 	MEMPROF_OP_OTHER,
 	MEMPROF_OP_LOAD,
-	MEMPROF_OP_STORE,
+	MEMPROF_OP_STORE,	/* also read-modify-write, which has a load's level and latency */
 };
 
 /* Where the data came from. */
@@ -232,7 +232,7 @@ enum memprof_ring_kind {
 #define MEMPROF_MAX_RING_KINDS	8
 
 /* memprof_rings.flags */
-#define MEMPROF_RINGS_PRIVILEGED	0x0001	/* out: may hold kernel samples and physical addresses */
+#define MEMPROF_RINGS_PRIVILEGED	0x0001	/* out: may hold privileged samples */
 
 /*
  * A ring set. Offset 0 of its descriptor maps, shared and writable, an array
@@ -245,7 +245,7 @@ enum memprof_ring_kind {
  * POLLHUP once the last member has left.
  */
 struct memprof_rings {
-	__u32 size[MEMPROF_MAX_RING_KINDS];	/* 0: 0 for none, or a power of 2 from 16K to 256M */
+	__u32 size[MEMPROF_MAX_RING_KINDS];	/* 0: none, or a power of 2 from 16K to 256M */
 	__u32 wakeup_percent;			/* 1: 0 means 25 */
 	/* The rest is output. */
 	__u32 flags;				/* 2 */
@@ -312,7 +312,7 @@ struct memprof_record_lost {
 #define MEMPROF_SAMPLE_PHYS	0x0004
 #define MEMPROF_SAMPLE_LATENCY	0x0008
 #define MEMPROF_SAMPLE_SP	0x0010
-#define MEMPROF_SAMPLE_IBS	0x0020	/* data[] is IBS's DATA, DATA2 and DATA3, less stale fields */
+#define MEMPROF_SAMPLE_IBS	0x0020	/* data[] is DATA, DATA2 and DATA3, less stale fields */
 #define MEMPROF_SAMPLE_KERNEL	0x0040	/* the instruction is the kernel's */
 #define MEMPROF_SAMPLE_MISS	0x0080	/* it missed the core's own caches */
 #define MEMPROF_SAMPLE_LOCKED	0x0100

@@ -157,6 +157,7 @@ struct replay_site {
 	u32 line;
 	u8 kind;
 	const char *module;
+	const char *pool;	/* the name that a pool gave its ranges */
 	struct replay_stack stack;	/* of one of its blocks, from that call outwards */
 	u64 allocations, bytes;		/* blocks allocated within the window, sampled or not */
 };

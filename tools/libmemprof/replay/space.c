@@ -2,8 +2,8 @@
 #include "replay/space.h"
 
 /*
- * No event says when the main stack grows. It is given the usual limit, as a thread's stack is,
- * and an address that nothing else claims is its own for a good way further down.
+ * Not every source says when the main stack grows. It is given the usual limit, as a thread's stack
+ * is, and an address that nothing else claims is its own for a good way further down.
  */
 #define STACK_SIZE	(8ULL << 20)
 #define STACK_REACH	(128ULL << 20)
@@ -154,25 +154,27 @@ static bool same_source(const struct space_range *range, const struct trace_map 
 /* Maps only the parts that are not there already. */
 static void merge(struct space *space, const struct trace_map *map, u64 end, u64 time, u32 thread)
 {
-	for (u64 at = map->start; at < end;) {
-		size_t i = first_above(space, at);
-		struct space_range *kept = NULL, gap;
-		u64 gap_end = end, next = end;
+	size_t i = split_at(space, map->start);
+	u64 at = map->start;
 
-		for (; !kept && i < space->ranges.count && space->ranges.items[i].start < end; i++)
-			if (same_source(&space->ranges.items[i], map))
-				kept = &space->ranges.items[i];
-		if (kept) {
-			space->code_changed |= !!(map->flags & ~kept->map.flags & TRACE_MAP_EXEC);
-			kept->map.flags |= map->flags;
-			gap_end = kept->start;
-			next = kept->end;
+	split_at(space, end);
+	while (at < end) {
+		struct space_range *range = NULL, gap;
+
+		if (i < space->ranges.count && space->ranges.items[i].start < end)
+			range = &space->ranges.items[i++];
+		if (range && !same_source(range, map))
+			continue;
+		if (range && range->start == at) {
+			space->code_changed |= !!((map->flags ^ range->map.flags) & TRACE_MAP_EXEC);
+			range->map.flags = map->flags;
+			at = range->end;
+			continue;
 		}
-		if (at < gap_end) {
-			gap = new_range(space, map, at, gap_end, time, thread);
-			place(space, &gap);
-		}
-		at = next;
+		gap = new_range(space, map, at, range ? range->start : end, time, thread);
+		place(space, &gap);
+		at = gap.end;
+		i = first_above(space, at);
 	}
 }
 

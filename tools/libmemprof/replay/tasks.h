@@ -23,6 +23,8 @@ struct task_process {
 	bool leader_exited;
 	bool replaced;		/* another has its pid now */
 	struct space space;	/* emptied when the last thread exits */
+	struct heap *heap;	/* these two are replay's own */
+	u32 code_epoch;
 };
 
 struct task_thread {

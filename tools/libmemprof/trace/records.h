@@ -166,9 +166,9 @@ enum trace_event_type {
 	TRACE_EXIT,		/* of one thread */
 	TRACE_LOST,		/* lost */
 	TRACE_THROTTLE,		/* throttle */
-	TRACE_STACK,		/* stack: the writer derives these from the samples */
+	TRACE_STACK,		/* stack: the writer also derives these from the samples */
 	TRACE_TOUCH,		/* touch */
-	TRACE_ALLOC,		/* heap; realloc() is a free and an allocation */
+	TRACE_ALLOC,		/* heap; of blocks that overlap, the newest counts */
 	TRACE_FREE,		/* heap.addr and heap.pool */
 	TRACE_NR_EVENT_TYPES
 };

@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A pass: applies events and resolves samples in step with each other, a batch at a time. */
+#include "replay/state.h"
+
+/* How many samples ahead the two steps of a heap look-up are fetched. */
+#define CELL_AHEAD	16
+#define LIST_AHEAD	8
+#define MAX_FREED	1024
+
+#define NEEDS_SYMBOLS	(REPLAY_FUNCTION | REPLAY_OBJECT | REPLAY_TOUCH)
+#define NEEDS_RANGE	(REPLAY_MAPPING | REPLAY_OBJECT | REPLAY_TOUCH)
+
+/* Gives every table its entry 0. */
+static void reset_pass(struct replay *replay)
+{
+	struct pass *pass = &replay->pass;
+
+	memset(pass, 0, sizeof(*pass));
+	vec_push(&pass->threads, { .pid = TRACE_NO_ID, .tid = TRACE_NO_ID });
+	vec_push(&pass->processes, { .pid = TRACE_NO_ID });
+	vec_add(&pass->mappings);
+	vec_push(&pass->objects, { .cpu = TRACE_NO_ID });
+	vec_push(&pass->touches, {
+		.cpu = TRACE_NO_ID, .cpu_node = TRACE_NO_NODE, .mem_node = TRACE_NO_NODE
+	});
+}
+
+struct replay *replay_new(struct trace_reader *reader)
+{
+	struct replay *replay = xcalloc(1, sizeof(*replay));
+
+	replay->reader = reader;
+	vec_add(&replay->functions);
+	vec_add(&replay->lines);
+	vec_add(&replay->locations);
+	vec_add(&replay->stacks);
+	vec_add(&replay->sites);
+	reset_pass(replay);
+	return replay;
+}
+
+static void end_pass(struct replay *replay)
+{
+	struct strtab strings = replay->tasks.strings;
+	struct pass *pass = &replay->pass;
+
+	trace_samples_close(pass->samples);
+	trace_events_close(pass->events);
+	vec_for_each(process, &replay->tasks.processes) {
+		if ((*process)->heap)
+			heap_free((*process)->heap);
+		free((*process)->heap);
+	}
+	replay->tasks.strings = (struct strtab){};
+	tasks_free(&replay->tasks);
+	replay->tasks.strings = strings;
+
+	vec_free(&pass->threads);
+	vec_free(&pass->processes);
+	vec_free(&pass->mappings);
+	vec_free(&pass->objects);
+	vec_free(&pass->touches);
+	vec_free(&pass->freed);
+	hashmap_free(&pass->mapping_ids);
+	hashmap_free(&pass->object_ids);
+	hashmap_free(&pass->pages);
+	hashmap_free(&pass->chain_sites);
+	hashmap_free(&pass->chain_stacks);
+	block_store_free(&pass->store);
+}
+
+void replay_free(struct replay *replay)
+{
+	if (!replay)
+		return;
+	end_pass(replay);
+	tasks_free(&replay->tasks);
+	symtab_free(&replay->symtab);
+	vec_for_each(stack, &replay->stacks)
+		free((void *)stack->frames);
+	vec_free(&replay->functions);
+	vec_free(&replay->lines);
+	vec_free(&replay->locations);
+	vec_free(&replay->stacks);
+	vec_free(&replay->sites);
+	strtab_free(&replay->function_keys);
+	strtab_free(&replay->line_keys);
+	strtab_free(&replay->stack_keys);
+	strtab_free(&replay->site_keys);
+	strtab_free(&replay->shared_keys);
+	hashmap_free(&replay->location_ids);
+	free(replay);
+}
+
+int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct error *error)
+{
+	struct pass *pass = &replay->pass;
+	u32 streams = TRACE_STREAM_TASKS;
+
+	end_pass(replay);
+	reset_pass(replay);
+	if (wants & NEEDS_SYMBOLS) {
+		if (symtab_load(&replay->symtab, replay->reader, error))
+			return -1;
+		for (size_t i = 0; i < replay->symtab.all->nr_modules; i++)
+			tasks_add_module(&replay->tasks, &replay->symtab.all->modules[i]);
+	}
+	vec_for_each(site, &replay->sites) {
+		site->allocations = 0;
+		site->bytes = 0;
+	}
+	wants |= wants & REPLAY_FUNCTION ? TRACE_FIELD_IP : 0;
+	wants |= wants & NEEDS_RANGE ? TRACE_FIELD_ADDR : 0;
+	streams |= wants & REPLAY_OBJECT ? TRACE_STREAM_STACKS | TRACE_STREAM_HEAP : 0;
+	streams |= wants & REPLAY_TOUCH ? TRACE_STREAM_TOUCHES : 0;
+	pass->wants = wants;
+	pass->from = from;
+	pass->to = to;
+	for (u32 i = 0; i < BATCH_SIZE; i++)
+		pass->batch[i].raw = (struct trace_sample)TRACE_SAMPLE_INIT;
+
+	pass->samples = trace_samples_open(replay->reader, wants & TRACE_ALL_FIELDS, from, to, error);
+	if (!pass->samples)
+		return -1;
+	pass->events = trace_events_open(replay->reader, streams, from, error);
+	if (!pass->events)
+		return -1;
+	return min(trace_events_next(pass->events, &pass->event, error), 0);
+}
+
+/* Reads the blocks that samples were found in, which have had time to reach the cache. */
+static void finish_samples(struct replay *replay)
+{
+	struct pass *pass = &replay->pass;
+
+	for (u32 i = 0; i < pass->nr_unfinished; i++)
+		object_finish_block(replay, &pass->batch[pass->unfinished[i]]);
+	pass->nr_unfinished = 0;
+	vec_for_each(freed, &pass->freed) {
+		u32 object = pass->store.blocks.items[freed->block].object;
+
+		if (object)
+			pass->objects.items[object].free_time = freed->time;
+		heap_release(&pass->store, freed->block);
+	}
+	pass->freed.count = 0;
+}
+
+static void apply_alloc(struct replay *replay, const struct trace_event *event)
+{
+	struct task_thread *thread = tasks_thread(&replay->tasks, event->pid, event->tid);
+	struct task_process *process = thread->process;
+	struct block block = {
+		.start = event->heap.addr,
+		.size = event->heap.size,
+		.serial = event->heap.serial,
+		.time = event->time,
+		.site = site_of_allocation(replay, process, event),
+		.thread = thread->id,
+		.cpu = min(event->cpu, (u32)TRACE_MAX_CPUS),
+		.pool = event->heap.pool,
+	};
+
+	if (event->time >= replay->pass.from) {
+		replay->sites.items[block.site].allocations++;
+		replay->sites.items[block.site].bytes += block.size;
+	}
+	if (unlikely(!process->heap))
+		process->heap = xcalloc(1, sizeof(*process->heap));
+	if (block.size)
+		heap_add(&replay->pass.store, process->heap, &block);
+}
+
+static void apply_free(struct replay *replay, const struct trace_event *event)
+{
+	struct heap *heap = tasks_process(&replay->tasks, event->pid)->heap;
+	struct pass *pass = &replay->pass;
+	u32 block = heap ? heap_remove(&pass->store, heap, event->heap.addr, event->heap.pool) : 0;
+
+	if (block)
+		vec_push(&pass->freed, { event->time, block });
+	if (pass->freed.count == MAX_FREED)
+		finish_samples(replay);
+}
+
+static void drop_heap(struct replay *replay, struct task_process *process)
+{
+	if (!process->heap)
+		return;
+	heap_clear(&replay->pass.store, process->heap);
+	free(process->heap);
+	process->heap = NULL;
+}
+
+static void apply_task_event(struct replay *replay, const struct trace_event *event)
+{
+	struct tasks *tasks = &replay->tasks;
+	bool forks = event->type == TRACE_FORK && event->pid == event->tid;
+	u32 before = forks ? hashmap_get(&tasks->by_pid, event->pid, 0) : 0;
+	struct task_process *process;
+
+	tasks_apply(tasks, event);
+	if (!forks && event->type != TRACE_EXEC && event->type != TRACE_EXIT)
+		return;
+	if (before)
+		drop_heap(replay, tasks->processes.items[before - 1]);
+	process = tasks_process(tasks, event->pid);
+	if (event->type == TRACE_EXEC || (process->leader_exited && !process->live_threads))
+		drop_heap(replay, process);
+	if (forks && process->parent && process->parent->heap) {
+		process->heap = xcalloc(1, sizeof(*process->heap));
+		heap_fork(&replay->pass.store, process->heap, process->parent->heap);
+	}
+}
+
+/*
+ * Applies the events up to @time. If @holding samples that the caller has yet to see, it stops
+ * with 0 at an event that may change what their addresses of code mean, for replay_stack()'s sake.
+ */
+static int advance(struct replay *replay, u64 time, bool holding, struct error *error)
+{
+	struct pass *pass = &replay->pass;
+
+	while (pass->event && pass->event->time <= time) {
+		const struct trace_event *event = pass->event;
+
+		if (event->type == TRACE_ALLOC)
+			apply_alloc(replay, event);
+		else if (event->type == TRACE_FREE)
+			apply_free(replay, event);
+		else if (event->type == TRACE_TOUCH)
+			touch_apply(replay, event);
+		else if (holding)
+			return 0;
+		else
+			apply_task_event(replay, event);
+		if (trace_events_next(pass->events, &pass->event, error) < 0) {
+			pass->event = NULL;
+			return -1;
+		}
+	}
+	return 1;
+}
+
+static inline void resolve_data(struct replay *replay, struct task_process *process, u32 index)
+{
+	struct pass *pass = &replay->pass;
+	struct replay_sample *sample = &pass->batch[index];
+	struct space_range *range = space_find(&process->space, sample->raw.addr);
+	struct heap *heap = process->heap;
+
+	sample->mapping = range ? range->mapping ?: mapping_of(replay, process, range) : 0;
+	if (pass->wants & REPLAY_TOUCH)
+		sample->touch = touch_find(replay, process, range, sample->raw.addr);
+	if (!(pass->wants & REPLAY_OBJECT))
+		return;
+	if (heap) {
+		/* Samples to come are taken to be of this process: if not, nothing is lost. */
+		if (index + CELL_AHEAD < pass->filled)
+			heap_prefetch_cell(heap, sample[CELL_AHEAD].raw.addr);
+		if (index + LIST_AHEAD < pass->filled)
+			heap_prefetch_list(&pass->store, heap, sample[LIST_AHEAD].raw.addr);
+		sample->object = heap_find(&pass->store, heap, sample->raw.addr);
+		if (sample->object) {
+			__builtin_prefetch(&pass->store.blocks.items[sample->object]);
+			__builtin_prefetch(&pass->store.blocks.items[sample->object].object);
+			pass->unfinished[pass->nr_unfinished++] = index;
+			return;
+		}
+	}
+	object_resolve(replay, process, range, sample);
+}
+
+/* Resolves samples from pass->handed on, and returns where it stopped, or -1. */
+static int resolve(struct replay *replay, struct error *error)
+{
+	struct pass *pass = &replay->pass;
+	u32 wants = pass->wants, index;
+
+	for (index = pass->handed; index < pass->filled; index++) {
+		struct replay_sample *sample = &pass->batch[index];
+		struct task_thread *thread;
+
+		if (pass->event && pass->event->time <= sample->raw.time) {
+			int result = advance(replay, sample->raw.time, index > pass->handed, error);
+
+			if (result <= 0)
+				return result ?: (int)index;
+		}
+		thread = tasks_thread(&replay->tasks, sample->raw.pid, sample->raw.tid);
+		sample->comm = thread->comm;
+		sample->thread = thread->id;
+		sample->process = thread->process->id;
+		if (wants & REPLAY_FUNCTION) {
+			const struct cached_ip *code = code_find(replay, thread->process,
+								 sample->raw.ip);
+
+			sample->function = code->function;
+			sample->line = code->line;
+		}
+		if (wants & NEEDS_RANGE)
+			resolve_data(replay, thread->process, index);
+	}
+	return index;
+}
+
+int replay_next(struct replay *replay, struct replay_sample **samples, struct error *error)
+{
+	struct pass *pass = &replay->pass;
+	int count = 0, end;
+
+	if (pass->handed == pass->filled && !pass->samples_ended) {
+		count = trace_samples_read(pass->samples, &pass->batch[0].raw, sizeof(*pass->batch),
+					   BATCH_SIZE, error);
+		if (count < 0)
+			return -1;
+		pass->handed = 0;
+		pass->filled = count;
+		pass->samples_ended = !count;
+	}
+	/* What follows the last sample still says when blocks were freed and tasks ended. */
+	if (pass->samples_ended && advance(replay, pass->to, false, error) < 0)
+		return -1;
+	end = resolve(replay, error);
+	if (end < 0)
+		return -1;
+	finish_samples(replay);
+	*samples = &pass->batch[pass->handed];
+	count = end - pass->handed;
+	pass->handed = end;
+	if (pass->page_shifts)
+		for (int i = 0; i < count; i++)
+			touch_offer(replay, *samples + i);
+	vec_at(&pass->threads, replay->tasks.threads.count);
+	vec_at(&pass->processes, replay->tasks.processes.count);
+	return count;
+}

@@ -7,9 +7,6 @@
 
 static const struct memprof_engine *const engines[] = {
 	[MEMPROF_ENGINE_IBS] = &memprof_ibs_engine,
-#ifdef CONFIG_MEMPROF_TIMER
-	[MEMPROF_ENGINE_TIMER] = &memprof_timer_engine,
-#endif
 };
 
 /* Under memprof_mutex. */

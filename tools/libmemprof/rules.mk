@@ -21,3 +21,22 @@ $(B)/lib/libmemprof-trace.so.1: $(TRACE_OBJ) tools/libmemprof/libmemprof-trace.m
 
 $(LIBRARIES): %: %.1
 	@ln -sf $(<F) $@
+
+# The tests run these two as 32-bit programs, which also proves that the library builds so.
+PROGRAMS_32 := $(B)/tests/programs/known32 $(B)/tests/programs/library32
+TEST_PROGRAMS += $(PROGRAMS_32)
+
+$(B)/obj32/%.o: %.c
+	$(call say,CC)
+	@$(CC) -m32 $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(PROGRAMS_32): $(B)/%32: $(B)/obj32/tools/%.o \
+		$(patsubst %.c,$(B)/obj32/%.o,$(CORE_SRC) $(CORE_UTIL_SRC))
+	$(call say,LD)
+	@$(CC) -m32 $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
+
+$(B)/tests/programs/library: $(B)/obj/tools/tests/programs/library.o $(B)/lib/libmemprof.so
+	$(call say,LD)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -L$(B)/lib -lmemprof -Wl,-rpath,'$$ORIGIN/../../lib'
+
+-include $(shell find $(B)/obj32 -name '*.d' 2>/dev/null)

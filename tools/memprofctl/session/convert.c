@@ -6,6 +6,9 @@
 #include "session/convert.h"
 #include "session/session.h"
 
+/* A far cache of Zen 1 to 3, which does not say whether its line was modified or owned. */
+#define SOURCE_WITHOUT_STATE 4
+
 static const u8 levels[256] = {
 	[MEMPROF_LEVEL_L1]		= TRACE_LEVEL_L1,
 	[MEMPROF_LEVEL_L2]		= TRACE_LEVEL_L2,
@@ -39,8 +42,8 @@ static inline void add_ibs_details(struct trace_sample *sample, u64 data2, u64 d
 	if (!(data3 & IBS_DATA3_L1_MISS))
 		return;
 	sample->flags |= TRACE_L1_MISS;
-	if ((sample->level == TRACE_LEVEL_PEER_CACHE || sample->level == TRACE_LEVEL_REMOTE_CACHE ||
-	     sample->level == TRACE_LEVEL_L3) && (data2 & IBS_DATA2_HIT_STATE))
+	if ((sample->level == TRACE_LEVEL_PEER_CACHE || sample->level == TRACE_LEVEL_REMOTE_CACHE) &&
+	    ibs_source(data2) != SOURCE_WITHOUT_STATE && !(data2 & IBS_DATA2_HIT_STATE))
 		sample->flags |= TRACE_DIRTY_HIT;
 	if ((data2 & IBS_DATA2_REMOTE) && sample->level == TRACE_LEVEL_PMEM)
 		sample->level = TRACE_LEVEL_REMOTE_PMEM;

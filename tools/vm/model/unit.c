@@ -91,9 +91,10 @@ static void send_nmi(struct ibs_unit *unit)
 		unit->nmi_repeats--;
 		unit->nmi_at = unit->now + ERRATUM_420_GAP;
 	}
-	count_event(unit, IBS_COUNT_NMIS);
-	if ((lvt & (LVT_MASKED | LVT_TYPE)) == LVT_TYPE_NMI)
+	if ((lvt & (LVT_MASKED | LVT_TYPE)) == LVT_TYPE_NMI) {
+		count_event(unit, IBS_COUNT_NMIS);
 		request(unit, CPU_INTERRUPT_NMI);
+	}
 }
 
 static void schedule_nmi(struct ibs_unit *unit)

@@ -5,6 +5,8 @@ obj-y := init.o syscall.o marshal.o marshal_tables.o settings.o rights.o \
 
 obj-$(CONFIG_MEMPROF_VIRTUAL)		+= virtual.o overflow.o
 obj-$(CONFIG_MEMPROF_GLOBAL)		+= global.o
+obj-$(CONFIG_MEMPROF_TIMER)		+= timer.o user_pages.o predict/decode.o \
+					   predict/execute.o predict/arithmetic.o predict/memory.o
 obj-$(CONFIG_MEMPROF_INIT_TESTS)	+= init_tests.o
 
 ccflags-y += -D'pr_fmt(fmt)="memprof: " fmt'

@@ -7,6 +7,9 @@
 
 static const struct memprof_engine *const engines[] = {
 	[MEMPROF_ENGINE_IBS] = &memprof_ibs_engine,
+#ifdef CONFIG_MEMPROF_TIMER
+	[MEMPROF_ENGINE_TIMER] = &memprof_timer_engine,
+#endif
 };
 
 /* Under memprof_mutex. */

@@ -32,8 +32,10 @@ struct memprof_engine {
 };
 
 extern const struct memprof_engine memprof_ibs_engine;
+extern const struct memprof_engine memprof_timer_engine;
 
 void memprof_ibs_init(void);
+void memprof_timer_init(void);
 void memprof_init_tests(void);
 
 const struct memprof_engine *memprof_engine(u32 id);

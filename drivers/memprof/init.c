@@ -29,6 +29,8 @@ static int __init memprof_init(void)
 	int err;
 
 	memprof_ibs_init();
+	if (IS_ENABLED(CONFIG_MEMPROF_TIMER))
+		memprof_timer_init();
 	if (IS_ENABLED(CONFIG_MEMPROF_INIT_TESTS))
 		memprof_init_tests();
 

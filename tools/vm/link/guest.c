@@ -53,13 +53,12 @@ static void open_terminal(struct streams *streams, const struct winsize *size)
 
 	if (openpty(&master, &slave, NULL, NULL, size))
 		err(1, "openpty");
+	fcntl(master, F_SETFD, FD_CLOEXEC);
 	*streams = (struct streams){
-		.ours = { fcntl(master, F_DUPFD_CLOEXEC, 0), fcntl(master, F_DUPFD_CLOEXEC, 0), -1 },
-		.theirs = { fcntl(slave, F_DUPFD_CLOEXEC, 0), -1, -1 },
+		.ours = { master, fcntl(master, F_DUPFD_CLOEXEC, 0), -1 },
+		.theirs = { slave, -1, -1 },
 		.terminal = true,
 	};
-	close(master);
-	close(slave);
 }
 
 static pid_t start_command(struct streams *streams, const char *directory, char **argv)
@@ -154,6 +153,16 @@ static int relay(int port, const struct streams *streams, int signals, pid_t com
 	return status;
 }
 
+/* Reading this file takes the console's lock, and so waits for a CPU that is printing. */
+static void flush_kernel_log(void)
+{
+	int fd = open("/proc/consoles", O_RDONLY | O_CLOEXEC);
+	char byte;
+
+	read_all(fd, &byte, sizeof(byte));
+	close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	struct frame last = { .channel = CHANNEL_STATUS, .size = 1 };
@@ -185,6 +194,7 @@ int main(int argc, char **argv)
 
 	/* The host ends the machine as soon as it has the status. */
 	sync();
+	flush_kernel_log();
 	frame_send(port, &last);
 	for (;;)
 		pause();

@@ -87,7 +87,7 @@ static pid_t start_input(int link)
 	_exit(0);
 }
 
-static void execute(int monitor, const char *command)
+static void send_command(int monitor, const char *command)
 {
 	dprintf(monitor, "{\"execute\": \"%s\"}\n", command);
 }
@@ -105,9 +105,9 @@ static bool serve_monitor(int monitor)
 			line[length++] = byte;
 	}
 	if (strstr(line, "\"QMP\""))
-		execute(monitor, "qmp_capabilities");
+		send_command(monitor, "qmp_capabilities");
 	else if (strstr(line, "\"SUSPEND\""))
-		execute(monitor, "system_wakeup");
+		send_command(monitor, "system_wakeup");
 	return true;
 }
 

@@ -17,8 +17,7 @@ enum ibs_counter {
 	IBS_COUNT_MSR_WRITES,
 	IBS_COUNT_SAMPLES,	/* times that the unit set Val */
 	IBS_COUNT_FILTERED,	/* tagged ops that a hardware filter dropped */
-	IBS_COUNT_NMIS,
-	IBS_COUNT_MISDEEDS,	/* times that a hostile behaviour struck by chance */
+	IBS_COUNT_NMIS,		/* sent to the APIC, masked there or not */
 	IBS_NR_COUNTERS
 };
 

@@ -49,10 +49,7 @@ bool hostile_parse(const char *list, unsigned int *behaviours, Error **errp)
 
 bool hostile_strikes(struct ibs_unit *unit, enum behaviour behaviour)
 {
-	if (!is_hostile(unit, behaviour) || random_below(unit, known[behaviour].one_in))
-		return false;
-	count_event(unit, IBS_COUNT_MISDEEDS);
-	return true;
+	return is_hostile(unit, behaviour) && !random_below(unit, known[behaviour].one_in);
 }
 
 bool erratum_strikes(struct ibs_unit *unit, enum erratum erratum)

@@ -89,12 +89,12 @@ enum ibs_msr_result ibs_wrmsr(CPUX86State *env, uint32_t msr, uint64_t value)
 	count_event(unit, IBS_COUNT_MSR_WRITES);
 	if (!is_present(unit, reg) || reg == IBS_CONTROL)
 		return is_hostile(unit, STRICT_MSRS) ? IBS_MSR_FAULT : IBS_MSR_DONE;
-	if (reg != OP_CTL)
-		unit->regs[reg] = value;
-	else if ((value & ~writable_ctl_bits(unit)) && is_hostile(unit, STRICT_MSRS))
+	if (reg == OP_CTL && (value & ~writable_ctl_bits(unit)) && is_hostile(unit, STRICT_MSRS))
 		return IBS_MSR_FAULT;
-	else
+	if (reg == OP_CTL)
 		unit_write_ctl(unit, value & writable_ctl_bits(unit));
+	else
+		unit->regs[reg] = value;
 	return IBS_MSR_DONE;
 }
 

@@ -91,10 +91,9 @@ static void send_nmi(struct ibs_unit *unit)
 		unit->nmi_repeats--;
 		unit->nmi_at = unit->now + ERRATUM_420_GAP;
 	}
-	if ((lvt & (LVT_MASKED | LVT_TYPE)) == LVT_TYPE_NMI) {
-		count_event(unit, IBS_COUNT_NMIS);
+	count_event(unit, IBS_COUNT_NMIS);
+	if ((lvt & (LVT_MASKED | LVT_TYPE)) == LVT_TYPE_NMI)
 		request(unit, CPU_INTERRUPT_NMI);
-	}
 }
 
 static void schedule_nmi(struct ibs_unit *unit)

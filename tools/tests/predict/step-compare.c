@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * step-compare CALLS STEPS COMMAND...
+ * step-compare exec|marked STEPS COMMAND...
  *
- * Holds the timer engine's interpreter to the real processor. The command runs
- * freely for CALLS system calls and is then single-stepped.
+ * Holds the timer engine's interpreter to the real processor. The command is
+ * single-stepped from its start, or from the call of getppid() that marks one.
  *
  * Each window's path, addresses and final known registers must be what the
  * processor then does. To learn the processor's own idea of an address, each
@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -196,16 +197,29 @@ static bool check_window(void)
 	return true;
 }
 
+static void run_to_mark(void)
+{
+	struct user_regs_struct regs;
+
+	do {
+		if (!resume(PTRACE_SYSCALL))
+			errx(1, "the command never called getppid()");
+		request(PTRACE_GETREGS, 0, &regs);
+	} while (regs.orig_rax != SYS_getppid || (long)regs.rax < 0);
+	/* The first step after a system call only leaves it. */
+	resume(PTRACE_SINGLESTEP);
+}
+
 int main(int argc, char **argv)
 {
 	bool alive = true;
 
 	if (argc < 4)
-		errx(2, "usage: step-compare CALLS STEPS COMMAND...");
+		errx(2, "usage: step-compare exec|marked STEPS COMMAND...");
 	child = fork();
 	if (!child) {
 		/* The kernel rewrites a registered rseq area behind the thread's back. */
-		setenv("GLIBC_TUNABLES", "glibc.pthread.rseq=0", 0);
+		setenv("GLIBC_TUNABLES", "glibc.pthread.rseq=0", 1);
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 		ptrace(PTRACE_TRACEME, 0, 0, 0);
 		execvp(argv[3], argv + 3);
@@ -214,8 +228,8 @@ int main(int argc, char **argv)
 	waitpid(child, NULL, 0);
 	request(PTRACE_SETOPTIONS, 0, (void *)PTRACE_O_EXITKILL);
 
-	for (long stops = 2 * strtol(argv[1], NULL, 0); alive && stops > 0; stops--)
-		alive = resume(PTRACE_SYSCALL);
+	if (!strcmp(argv[1], "marked"))
+		run_to_mark();
 	while (alive && steps < strtoul(argv[2], NULL, 0))
 		alive = check_window();
 

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that "make bench" runs. They are built with the tests, so that they cannot rot.
+
+TEST_PROGRAMS += $(B)/benchmarks/kernel-cost
+
+$(B)/benchmarks/kernel-cost: $(B)/obj/tools/benchmarks/kernel-cost.o $(CORE_OBJ)
+	$(call say,LD)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^

@@ -163,7 +163,7 @@ static void describe_range(struct replay *replay, struct replay_object *object,
 		site.name = "[stack]";
 		key = xstrdup(kind);
 	} else if (!path || !strncmp(path, "/dev/zero", 9)) {
-		key = xasprintf("%s %llu", kind, range->map.size);
+		key = xasprintf("%s %llu", kind, range->first_size);
 	} else {
 		key = xasprintf("%s %s", kind, path);
 	}

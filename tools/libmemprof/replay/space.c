@@ -132,6 +132,7 @@ static struct space_range new_range(struct space *space, const struct trace_map 
 		.offset = map->offset + (start - map->start),
 		.map = *map,
 		.serial = ++space->serial,
+		.first_size = end - start,
 		.time = time,
 		.thread = thread,
 	};

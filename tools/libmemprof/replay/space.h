@@ -12,6 +12,7 @@ struct space_range {
 	u64 offset;		/* of start in the file */
 	struct trace_map map;	/* as it was made, or last moved or grown */
 	u64 serial;		/* the pieces of one mapping have the same */
+	u64 first_size;		/* before it was moved or grown */
 	u64 time;		/* when it was mapped, */
 	u32 thread;		/* and by whom: a task_thread's id */
 	u32 stack_of;		/* the thread whose stack it is, or 0 */

@@ -62,7 +62,7 @@ static inline u64 encode_phys(struct encoder *encoder, u64 phys, u64 addr, u8 pa
 	if (phys == (*base ? *base + addr : 0))
 		return 0;
 	*base = phys ? phys - addr : 0;
-	return phys_fold(phys, addr) + 1;
+	return phys_fold(phys, addr);
 }
 
 bool encode_sample(struct encoder *encoder, const struct trace_sample *sample, u64 time,

@@ -148,18 +148,19 @@ static inline u32 phys_slot(u64 addr, u8 page_shift)
 	return (addr >> (page_shift ?: PHYS_PAGE_BITS)) % PHYS_SLOTS;
 }
 
-/* Otherwise it is 1 more than this, which is the frame number when the low bits agree. */
+/* Otherwise it is 1 for unknown, or 2 more than the frame number if the low bits agree. */
 static inline u64 phys_fold(u64 phys, u64 addr)
 {
-	phys ^= phys ? addr % BIT(PHYS_PAGE_BITS) : 0;
-	return phys >> PHYS_PAGE_BITS | phys << (64 - PHYS_PAGE_BITS);
+	u64 bits = phys ^ addr % BIT(PHYS_PAGE_BITS);
+
+	return phys ? (bits >> PHYS_PAGE_BITS | bits << (64 - PHYS_PAGE_BITS)) + 2 : 1;
 }
 
 static inline u64 phys_unfold(u64 folded, u64 addr)
 {
-	u64 phys = folded << PHYS_PAGE_BITS | folded >> (64 - PHYS_PAGE_BITS);
+	u64 bits = (folded - 2) << PHYS_PAGE_BITS | (folded - 2) >> (64 - PHYS_PAGE_BITS);
 
-	return phys ? phys ^ addr % BIT(PHYS_PAGE_BITS) : 0;
+	return folded == 1 ? 0 : bits ^ addr % BIT(PHYS_PAGE_BITS);
 }
 
 /* Small differences of either sign become small numbers. */

@@ -100,7 +100,7 @@ static void fill_phys(struct trace_samples *samples, struct destination to)
 		u64 *base = &samples->phys_bases[phys_slot(sample->addr, sample->page_shift)];
 
 		if (values[i]) {
-			sample->phys = phys_unfold(values[i] - 1, sample->addr);
+			sample->phys = phys_unfold(values[i], sample->addr);
 			*base = sample->phys ? sample->phys - sample->addr : 0;
 		} else {
 			sample->phys = *base ? *base + sample->addr : 0;

@@ -3,6 +3,6 @@
 
 TEST_PROGRAMS += $(B)/benchmarks/kernel-cost
 
-$(B)/benchmarks/kernel-cost: $(B)/obj/tools/benchmarks/kernel-cost.o $(CORE_OBJ)
+$(B)/benchmarks/kernel-cost: $(B)/obj/tools/benchmarks/kernel-cost.o $(B)/obj/internal.a
 	$(call say,LD)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

@@ -137,12 +137,9 @@ static noinline void read_sample(struct memprof_context *ctx, u64 data3)
 		goto filtered;
 
 	data = ibs_clean_data(&model, read_msr(MSR_AMD64_IBSOPDATA));
-	sample = (struct memprof_record_sample){
-		.ip = sample.ip,
-		.data = { data, 0, ibs_clean_data3(&model, data3) },
-		.flags = MEMPROF_SAMPLE_IBS | MEMPROF_SAMPLE_IP,
-		.node = NUMA_NO_NODE,
-	};
+	memprof_begin_sample(&sample, MEMPROF_SAMPLE_IBS | MEMPROF_SAMPLE_IP);
+	sample.data[0] = data;
+	sample.data[2] = ibs_clean_data3(&model, data3);
 	if (unlikely(data & IBS_DATA_RIP_INVALID)) {
 		if (!(flags & MEMPROF_F_KERNEL))
 			goto filtered;
@@ -174,7 +171,7 @@ static __always_inline void take_sample(struct memprof_context *ctx)
 	ctx->sum.filtered++;
 }
 
-static int handle_nmi(unsigned int type, struct pt_regs *regs)
+int memprof_ibs_nmi(void)
 {
 	struct memprof_context *ctx = this_cpu_read(owner);
 	u64 start = rdtsc(), ctl = ctx ? read_msr(MSR_AMD64_IBSOPCTL) : 0;
@@ -359,10 +356,8 @@ static int ibs_claim(void)
 	WRITE_ONCE(claimed, true);
 	on_each_cpu(reset_here, NULL, true);
 
-	/* The handler then stays, since nothing bounds how late an NMI can be. */
 	if (!used_before) {
 		used_before = true;
-		register_nmi_handler(NMI_LOCAL, handle_nmi, 0, "memprof");
 		calibrate();
 	}
 	return 0;

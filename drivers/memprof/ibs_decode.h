@@ -57,6 +57,9 @@
 #define IBS_DATA3_TLB_LATENCY	IBS_BITS(63, 48)
 
 #define IBS_DATA3_MEMORY	(IBS_DATA3_LOAD | IBS_DATA3_STORE)
+#define IBS_DATA3_ADDRESSES	(IBS_DATA3_ADDR_VALID | IBS_DATA3_PHYS_VALID)
+#define IBS_DATA3_MISS_FIELDS	(IBS_DATA3_L2_MISS | IBS_DATA3_MERGED | IBS_DATA3_OPEN_REQUESTS | \
+				 IBS_DATA3_LATENCY)
 #define IBS_DATA3_TLB_FIELDS	(IBS_BITS(6, 2) | IBS_DATA3_L2_TLB_1G | IBS_DATA3_TLB_LATENCY)
 #define IBS_DATA3_LATER_FIELDS	(IBS_BITS(31, 20) | IBS_DATA3_TLB_LATENCY)
 
@@ -149,6 +152,9 @@ static inline __u64 ibs_clean_data3(const struct ibs_model *m, __u64 data3)
 		return 0;
 	if (m->early)
 		data3 &= ~IBS_DATA3_LATER_FIELDS;
+	/* A short cut for most samples: an L1 hit with both addresses. */
+	if ((data3 & (IBS_DATA3_ADDRESSES | IBS_DATA3_L1_MISS)) == IBS_DATA3_ADDRESSES)
+		return data3 & ~IBS_DATA3_MISS_FIELDS;
 	if (m->caps & IBS_CAP_ZEN4) {
 		if (!(data3 & IBS_DATA3_ADDR_VALID))
 			data3 &= ~IBS_DATA3_PHYS_VALID;
@@ -164,8 +170,7 @@ static inline __u64 ibs_clean_data3(const struct ibs_model *m, __u64 data3)
 
 	/* Dropping the merged bit of a hit is also the cure for erratum 717. */
 	if (!(data3 & IBS_DATA3_L1_MISS))
-		data3 &= ~(IBS_DATA3_L2_MISS | IBS_DATA3_MERGED | IBS_DATA3_OPEN_REQUESTS |
-			   IBS_DATA3_LATENCY);
+		data3 &= ~IBS_DATA3_MISS_FIELDS;
 	if (!(data3 & IBS_DATA3_LOAD))
 		data3 &= ~IBS_DATA3_LATENCY;
 	return data3;
@@ -174,11 +179,11 @@ static inline __u64 ibs_clean_data3(const struct ibs_model *m, __u64 data3)
 /* From here on, @data3 has been through ibs_clean_data3(). */
 static inline bool ibs_data2_valid(const struct ibs_model *m, __u64 data3)
 {
-	if (!(data3 & IBS_DATA3_LOAD))
+	if (!(data3 & IBS_DATA3_L1_MISS) || !(data3 & IBS_DATA3_LOAD))
 		return false;
 	if ((m->errata & MEMPROF_ERRATUM_484) && (data3 & IBS_DATA3_COMBINING))
 		return false;
-	return data3 & (m->early ? IBS_DATA3_L1_MISS : IBS_DATA3_L2_MISS);
+	return m->early || (data3 & IBS_DATA3_L2_MISS);
 }
 
 static inline unsigned int ibs_source(__u64 data2)

@@ -32,6 +32,16 @@ static __always_inline bool memprof_wants_current(const struct memprof_context *
 	return true;
 }
 
+/* Makes all that follows the ip unknown. An initialiser would compile to a slow rep stos. */
+static __always_inline void memprof_begin_sample(struct memprof_record_sample *sample, u16 flags)
+{
+	__builtin_memset(&sample->addr, 0, offsetof(typeof(*sample), data[1]) -
+					   offsetof(typeof(*sample), addr));
+	__builtin_memset(&sample->data[1], 0, sizeof(*sample) - offsetof(typeof(*sample), data[1]));
+	sample->flags = flags;
+	sample->node = NUMA_NO_NODE;
+}
+
 static __always_inline int memprof_pfn_node(unsigned long pfn)
 {
 	struct page *page = pfn_to_online_page(pfn);

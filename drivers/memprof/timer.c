@@ -134,15 +134,13 @@ static bool resolve(struct ticker *ticker, const struct pt_regs *regs,
 static void take_sample(struct ticker *ticker, struct pt_regs *regs)
 {
 	struct memprof_context *ctx = ticker->owner;
-	struct memprof_record_sample sample = {
-		.flags = MEMPROF_SAMPLE_TIMER | MEMPROF_SAMPLE_IP,
-		.node = NUMA_NO_NODE,
-	};
+	struct memprof_record_sample sample;
 
 	if (!regs || !user_mode(regs) || !memprof_wants_current(ctx)) {
 		ctx->sum.filtered++;
 		return;
 	}
+	memprof_begin_sample(&sample, MEMPROF_SAMPLE_TIMER | MEMPROF_SAMPLE_IP);
 	sample.ip = regs->ip;
 	sample.data[0] = regs->ip;
 	if (!resolve(ticker, regs, &sample))

@@ -38,6 +38,16 @@ int amd_ibs_op_claim(void);
 void amd_ibs_op_release(void);
 bool amd_ibs_op_used_by_perf(void);
 
+/* The IBS interrupt. Not behind the key, since nothing bounds how late an NMI can be. */
+#ifdef CONFIG_MEMPROF
+int memprof_ibs_nmi(void);
+#else
+static inline int memprof_ibs_nmi(void)
+{
+	return 0;
+}
+#endif
+
 /* Not behind the key: a child must never keep its parent's pointer. */
 static inline void memprof_task_init(struct task_struct *task)
 {

@@ -5,9 +5,10 @@ MAKEFLAGS += --no-print-directory
 JOBS ?= $(shell nproc)
 TOOLS_MAKE = $(MAKE) -j$(JOBS) -f tools/build.mk
 
-export KSRC
+export KSRC KCONFIG
 
-.PHONY: tools setup test-programs machine test lint demo docs clean
+.PHONY: tools setup test-programs machine test lint demo docs install series deb \
+	check-release clean
 
 tools:
 	@$(TOOLS_MAKE) tools
@@ -36,6 +37,21 @@ demo: setup
 
 docs:
 	@sphinx-build -q -W -b html Documentation build/docs
+
+install:
+	@$(TOOLS_MAKE) install
+
+series: setup
+	@packaging/make-series
+
+deb: setup
+	@$(MAKE) tools
+	@packaging/make-debs
+
+# What takes too long for "make test": the series, the packages and other kernel configurations.
+check-release: setup
+	@$(MAKE) test-programs machine
+	@TEST_JOBS=1 TEST_TIMEOUT=14400 scripts/run-tests $(or $(TESTS),release/)
 
 clean:
 	rm -rf build

@@ -44,6 +44,7 @@ say = @printf '  %-5s %s\n' $(1) $@ >&2; mkdir -p $(@D)
 .DEFAULT_GOAL := tools
 
 include $(sort $(wildcard tools/*/rules.mk tools/*/*/rules.mk))
+include tools/install.mk
 
 tools: $(TOOLS)
 	@:

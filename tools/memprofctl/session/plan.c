@@ -199,7 +199,8 @@ static struct memprof_ring_set *create_rings(const struct session_config *config
 	do {
 		*shape = (struct memprof_rings){ .size = {
 			[MEMPROF_RING_SAMPLES] = config->samples ? options->ring_size ?: size : 0,
-			[MEMPROF_RING_EVENTS] = size / 4,
+			/* Who only counts needs room for the totals of 10,000 threads. */
+			[MEMPROF_RING_EVENTS] = config->samples ? size / 4 : size * 2,
 			[MEMPROF_RING_TOUCHES] = config->touches ? size / 2 : 0,
 		} };
 		set = memprof_rings_create(shape);

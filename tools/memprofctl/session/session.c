@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -12,6 +13,7 @@
 
 /* How long a record may take from its time stamp to its ring. */
 #define REORDER_WINDOW	(50 * NSEC_PER_MSEC)
+#define READER_NICENESS	(-10)
 
 struct session {
 	struct session_config config;
@@ -23,6 +25,7 @@ struct session {
 	u64 deadline;
 	bool deserted;		/* the ring set has no member left */
 	u64 detached;
+	u64 lost_at_stop;	/* TOTALS records that nobody wanted */
 	struct session_record_lost lost;
 };
 
@@ -64,6 +67,9 @@ int session_open(const struct session_config *config, struct session **opened)
 		child_finish(&session->child);
 		goto fail;
 	}
+	/* If we may, we go before a target's many threads. The command is forked already. */
+	if (config->samples && !getpriority(PRIO_PROCESS, 0))
+		setpriority(PRIO_PROCESS, 0, READER_NICENESS);
 	session->setup.command = session->child.pid;
 	session->rings_fd = memprof_rings_fd(session->rings);
 	session->collector = (struct collector){
@@ -137,6 +143,7 @@ int session_start(struct session *session)
 {
 	struct description description = { &session->collector, memprof_now() };
 	struct error error;
+	u64 began;
 
 	session->setup.start_time = description.time;
 	if (start_sampling(session, &description, &error))
@@ -144,8 +151,20 @@ int session_start(struct session *session)
 	if (description.hidden)
 		msg_warning("the mappings of %u processes may not be read, so their samples will lack names; run as root to have them",
 			    description.hidden);
-	session->deadline = range_end(memprof_now(), session_options.duration ?: U64_MAX);
+	/* CPUs all start at once, and threads only as they are reached. */
+	began = session->setup.mode == SESSION_GLOBAL ? description.time : memprof_now();
+	session->deadline = range_end(began, session_options.duration ?: U64_MAX);
 	return child_release(&session->child);
+}
+
+/* Stopping writes every thread's totals at once, which may be more than a ring holds. */
+static void stop_threads(struct session *session)
+{
+	u64 lost = session_lost(session, MEMPROF_RING_EVENTS);
+
+	memprof_rings_stop(session->rings);
+	if (session->config.samples)
+		session->lost_at_stop = session_lost(session, MEMPROF_RING_EVENTS) - lost;
 }
 
 void session_stop(struct session *session, bool end_command)
@@ -154,7 +173,7 @@ void session_stop(struct session *session, bool end_command)
 		if (session->setup.mode == SESSION_GLOBAL)
 			memprof_global_stop(session->rings_fd);
 		else
-			memprof_rings_stop(session->rings);
+			stop_threads(session);
 		session->setup.stop_time = memprof_now();
 	}
 	if (end_command)
@@ -249,7 +268,7 @@ u64 session_lost(const struct session *session, enum memprof_ring_kind kind)
 
 	for (unsigned int cpu = 0; cpu < session->setup.info.nr_cpus; cpu++)
 		lost += memprof_ring_lost(session->rings, cpu, kind);
-	return lost;
+	return kind == MEMPROF_RING_EVENTS ? lost - session->lost_at_stop : lost;
 }
 
 int session_close(struct session *session)

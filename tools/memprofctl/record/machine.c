@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/utsname.h>
+
+#include "record/machine.h"
+#include "render/cell.h"
+#include "session/host.h"
+#include "util/clock.h"
+
+static u32 recording_flags(const struct session_setup *setup)
+{
+	return (setup->mode == SESSION_GLOBAL ? TRACE_GLOBAL : 0) |
+	       (setup->mode != SESSION_COMMAND ? TRACE_ATTACHED : 0) |
+	       (setup->control.flags & MEMPROF_F_CYCLES ? TRACE_PERIOD_CYCLES : 0) |
+	       (setup->control.engine == MEMPROF_ENGINE_TIMER ? TRACE_PERIOD_NS : 0);
+}
+
+struct trace_writer *machine_open_trace(const struct recorder *recorder, int fd, const char *name,
+					struct error *error)
+{
+	const struct session_setup *setup = session_setup(recorder->session);
+	char *command = list_join((const char *const *)recorder->command, " ");
+	struct trace_machine machine;
+	struct trace_writer *writer;
+	struct utsname system;
+	struct host_cpu cpu;
+	char boot_id[64];
+
+	uname(&system);
+	host_cpu(&cpu);
+	machine = (struct trace_machine){
+		.host = system.nodename,
+		.boot_id = host_line("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id)),
+		.kernel = system.release,
+		.cpu_model = cpu.name[0] ? cpu.name : NULL,
+		/* In the other modes a command only keeps the time. */
+		.command = setup->mode == SESSION_COMMAND ? command : NULL,
+		.producer = "memprofctl " MEMPROF_VERSION,
+		.engine = session_engine_name(setup->control.engine),
+		.keep = session_keep_name(setup->control.keep),
+		.clock = "monotonic",
+		.cpu_family = cpu.family,
+		.cpu_model_id = cpu.model,
+		.cpu_stepping = cpu.stepping,
+		.flags = recording_flags(setup) | (cpu.emulated ? TRACE_EMULATED : 0),
+		.capabilities = setup->info.ibs_caps,
+		.period = setup->control.period,
+		.min_latency = setup->control.min_latency,
+		.min_block = recorder->heap ? recorder->options->min_block : 0,
+		.cpu_khz = setup->info.cpu_khz,
+		.start_time = memprof_now(),
+		.start_realtime = clock_ns(CLOCK_REALTIME),
+	};
+	host_topology(&machine, setup->info.nr_cpus);
+	writer = trace_writer_open(fd, name, &machine, error);
+	host_topology_free(&machine);
+	free(command);
+	return writer;
+}

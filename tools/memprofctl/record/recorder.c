@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/output.h"
+#include "record/machine.h"
+#include "record/outcome.h"
+#include "session/convert.h"
+#include "util/clock.h"
+
+/* With the reorder window, these put a record on disk within a second. */
+#define ROUND_MS	100
+#define FLUSH_INTERVAL	(800 * NSEC_PER_MSEC)
+/* The tracker's buffers cannot wake us. */
+#define HEAP_ROUND_MS	20
+
+static void preview(const struct memprof_record *record, void *context)
+{
+	struct recorder *recorder = context;
+	struct trace_event event;
+
+	if (convert_event(record, &event))
+		symbol_watch_preview(recorder->watch, &event);
+}
+
+static void write_event(struct recorder *recorder, struct trace_event *event)
+{
+	symbol_watch_event(recorder->watch, event);
+	trace_write_event(recorder->writer, event);
+}
+
+static inline void write_record(struct recorder *recorder, const struct memprof_record *record)
+{
+	struct trace_sample sample;
+	struct trace_event event;
+
+	if (likely(record->header.type == MEMPROF_RECORD_SAMPLE)) {
+		convert_sample((const void *)record, recorder->options->raw, &sample);
+		symbol_watch_sample(recorder->watch, &sample);
+		trace_write_sample(recorder->writer, &sample);
+	} else if (convert_event(record, &event)) {
+		write_event(recorder, &event);
+	}
+}
+
+/* Symbols are looked up in the mappings of their time, so both sources go in one order. */
+static void write_round(struct recorder *recorder)
+{
+	const struct memprof_record *record;
+
+	while ((record = session_next(recorder->session)))
+		write_record(recorder, record);
+	symbol_watch_write(recorder->watch);
+}
+
+/* Throttling and the tracker's losses have no records, so they are placed by their totals. */
+static void write_totals(struct recorder *recorder)
+{
+	struct session *session = recorder->session;
+	const struct memprof_sum *sum = &recorder->sum;
+	struct trace_totals before = recorder->totals;
+	struct trace_event event = TRACE_EVENT_INIT(TRACE_THROTTLE);
+
+	session_sum(session, &recorder->sum);
+	recorder->totals = (struct trace_totals){
+		.taken = sum->taken,
+		.kept = sum->kept,
+		.filtered = sum->filtered,
+		.lost = sum->lost,
+		.lost_events = session_lost(session, MEMPROF_RING_EVENTS),
+		.lost_touches = session_lost(session, MEMPROF_RING_TOUCHES),
+		.throttles = sum->throttles,
+		.throttled_ns = sum->throttled_ns,
+		.run_ns = sum->run_ns,
+	};
+	trace_write_totals(recorder->writer, &recorder->totals);
+
+	event.time = session_setup(session)->stop_time ?: session_horizon(session);
+	if (sum->throttled_ns > before.throttled_ns) {
+		event.throttle.duration = sum->throttled_ns - before.throttled_ns;
+		trace_write_event(recorder->writer, &event);
+	}
+	if (recorder->totals.lost_heap > before.lost_heap) {
+		event.type = TRACE_LOST;
+		event.lost.what = TRACE_LOST_HEAP;
+		event.lost.count = recorder->totals.lost_heap - before.lost_heap;
+		trace_write_event(recorder->writer, &event);
+	}
+}
+
+static int stream(struct recorder *recorder, struct error *error)
+{
+	unsigned int round_ms = recorder->heap ? HEAP_ROUND_MS : ROUND_MS;
+	u64 flushed = memprof_now();
+
+	while (session_wait(recorder->session, round_ms, -1)) {
+		write_round(recorder);
+		if (memprof_now() - flushed < FLUSH_INTERVAL)
+			continue;
+		flushed = memprof_now();
+		write_totals(recorder);
+		if (trace_writer_flush(recorder->writer, error))
+			return -1;
+	}
+	write_round(recorder);
+	write_totals(recorder);
+	/* Looking up the last symbols may take long, and the samples should not wait for it. */
+	return trace_writer_flush(recorder->writer, error);
+}
+
+static void close_heap(struct recorder *recorder, struct heap_summary *summary)
+{
+	*summary = (struct heap_summary){ HEAP_TRACKED };
+	recorder->heap = NULL;
+}
+
+static int cannot_write(const struct error *error)
+{
+	return msg_error("%s\nRecording has stopped. What was written before can be read; %s.",
+			 error->text, error->code == EPIPE ? "the pipe's reader has gone" :
+			 "free some space, or choose another place with -o");
+}
+
+/* The previous trace is replaced only once sampling has started. */
+static int run(struct recorder *recorder, struct output *output)
+{
+	static const struct symbol_options symbols = { .live = true, .clock = CLOCK_MONOTONIC_RAW };
+	struct heap_summary heap;
+	struct error error;
+	int status;
+
+	recorder->writer = machine_open_trace(recorder, output->fd, output->path, &error);
+	if (!recorder->writer)
+		return msg_error("%s", error.text);
+	recorder->watch = symbol_watch_new(recorder->writer, &symbols);
+	status = session_start(recorder->session) ?: output_publish(output);
+	if (!status) {
+		outcome_begin(recorder);
+		if (stream(recorder, &error))
+			status = cannot_write(&error);
+	}
+	session_stop(recorder->session, false);
+	close_heap(recorder, &heap);
+	if (!status)
+		outcome_note_gaps(recorder, &heap);
+	symbol_watch_close(recorder->watch);
+	if (trace_writer_close(recorder->writer, &recorder->written, &error) && !status)
+		status = cannot_write(&error);
+	return status;
+}
+
+static int run_to_file(struct recorder *recorder)
+{
+	struct output output;
+	int status;
+
+	if (output_open(&output, recorder->options->path, OUTPUT_PRIVATE | OUTPUT_KEEP_OLD))
+		return EXIT_FAILURE;
+	if (isatty(output.fd))
+		status = msg_usage("a trace is not for a terminal; name a file with -o");
+	else
+		status = run(recorder, &output);
+	if (status) {
+		output_discard(&output);
+		return status;
+	}
+	status = output_close(&output);
+	if (!status)
+		outcome_print(recorder, output.path);
+	return status;
+}
+
+int record(const struct record_options *options, char **command)
+{
+	struct recorder recorder = { .options = options, .command = command };
+	struct session_config config = {
+		.command = command,
+		.output_taken = !strcmp(options->path, "-"),
+		.samples = true,
+		.touches = !options->no_touches,
+		.callers = options->callers,
+		.preview = preview,
+		.context = &recorder,
+	};
+	struct heap_summary heap;
+	enum session_mode mode;
+	int status, command_status = 0;
+
+	if (session_check(command, &mode))
+		return EXIT_USAGE;
+	status = session_open(&config, &recorder.session);
+	if (!status)
+		status = run_to_file(&recorder);
+	close_heap(&recorder, &heap);
+	if (recorder.session)
+		command_status = session_close(recorder.session);
+	return status ?: command_status;
+}

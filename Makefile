@@ -8,7 +8,7 @@ TOOLS_MAKE = $(MAKE) -j$(JOBS) -f tools/build.mk
 export KSRC KCONFIG
 
 .PHONY: tools setup test-programs machine test lint demo docs install series deb \
-	check-release clean
+	bench check-release clean
 
 tools:
 	@$(TOOLS_MAKE) tools
@@ -37,6 +37,11 @@ demo: setup
 
 docs:
 	@sphinx-build -q -W -b html Documentation build/docs
+
+# ROWS="kernel record" runs only those of tools/benchmarks.
+bench: setup
+	@$(MAKE) test-programs
+	@scripts/bench $(ROWS)
 
 install:
 	@$(TOOLS_MAKE) install

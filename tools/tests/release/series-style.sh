@@ -1,0 +1,17 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each patch of the series passes checkpatch.pl --strict.
+# shellcheck source=../lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+tree=$("$TOP/tools/vm/build-kernel" --source)
+check "make series" "$TOP/packaging/make-series"
+lacks "no sign-off is made up" '^Signed-off-by' "$(cat "$BUILD"/series/*.patch)"
+
+# FILE_PATH_CHANGES asks for a MAINTAINERS entry, which like the sign-off needs a person.
+for patch in "$BUILD"/series/*.patch; do
+	[[ $patch == */0000-* ]] ||
+		check "${patch##*/}" perl "$tree/scripts/checkpatch.pl" --root "$tree" --strict --terse \
+			--show-types --showfile --no-signoff --ignore FILE_PATH_CHANGES "$patch"
+done
+finish

@@ -33,7 +33,7 @@ static inline u32 level_of(const struct block *block)
 
 static inline u64 cell_key(u64 addr, u32 level)
 {
-	return addr >> shift_of(level) << 4 | level;
+	return addr >> shift_of(level) | (u64)level << 60;
 }
 
 /* An address's place in its cell. It is exact only at level 0. */
@@ -54,7 +54,7 @@ static u32 new_list(struct block_store *store, u32 order)
 	if (at) {
 		store->spare_cells[order] = LIST_COUNT(&store->cells.items[at]);
 	} else {
-		/* Offset 0 means none. */
+		/* Offset 0 is an empty list, for cells that have none. */
 		vec_at(&store->cells, BIT(FIRST_ORDER) - 1);
 		at = vec_extend(&store->cells, BIT(order)) - store->cells.items;
 	}
@@ -203,10 +203,41 @@ static u32 search_parent(struct block_store *store, struct heap *heap, u64 addr,
 	return best == own ? own : inherit(store, heap, best);
 }
 
+/*
+ * The common case, without a branch for each entry: at most one block is listed at the address.
+ * Returns false if it is not so simple.
+ */
+static inline bool search_quickly(const struct block_store *store, const struct heap *heap,
+				  u64 addr, u32 *id)
+{
+	u32 hits = 0, found = 0, doubts = 0;
+
+	for_each_level(level, heap, rest) {
+		const struct cell_entry *entry, *end;
+		u16 place = scaled(addr, level);
+
+		if (!may_hold(heap, level, addr))
+			continue;
+		entry = &store->cells.items[hashmap_get(&heap->cells, cell_key(addr, level), 0)];
+		for (end = entry + LIST_COUNT(entry); entry++ < end;) {
+			u32 hit = (place >= entry->first) & (place <= entry->last);
+
+			hits += hit;
+			found |= entry->block & -hit;
+			if (level)
+				doubts |= (place == entry->first) | (place == entry->last);
+		}
+	}
+	*id = found;
+	return hits < 2 && !doubts;
+}
+
 u32 heap_find(struct block_store *store, struct heap *heap, u64 addr)
 {
-	u32 id = search(store, heap, addr, MATCH_WITHIN, NULL, 0);
+	u32 id;
 
+	if (unlikely(!search_quickly(store, heap, addr, &id)))
+		id = search(store, heap, addr, MATCH_WITHIN, NULL, 0);
 	return unlikely(heap->parent) ? search_parent(store, heap, addr, MATCH_WITHIN, id) : id;
 }
 
@@ -239,19 +270,31 @@ void heap_release(struct block_store *store, u32 block)
 	vec_push(&store->spare_blocks, block);
 }
 
-void heap_prefetch_cell(const struct heap *heap, u64 addr)
+void heap_prefetch(const struct block_store *store, const struct heap_probe *probes, u32 count)
 {
-	hashmap_prefetch(&heap->cells, cell_key(addr, 0), 0);
+	const struct heap_probe *probe, *end = probes + count;
+
+	/* Short loops with no misses of their own keep many fetches in flight. */
+	for (probe = probes; probe < end; probe++)
+		hashmap_prefetch(&probe->heap->cells, cell_key(probe->addr, 0), 0);
+	for (probe = probes; probe < end; probe++) {
+		u32 at = hashmap_get(&probe->heap->cells, cell_key(probe->addr, 0), 0);
+
+		if (!at)
+			continue;
+		__builtin_prefetch(&store->cells.items[at]);
+		__builtin_prefetch((const char *)&store->cells.items[at] + 64);
+	}
 }
 
-void heap_prefetch_list(const struct block_store *store, const struct heap *heap, u64 addr)
+void heap_prefetch_blocks(const struct block_store *store, const struct heap_probe *probes,
+			  u32 count)
 {
-	u32 at = hashmap_get(&heap->cells, cell_key(addr, 0), 0);
+	u32 id;
 
-	if (!at)
-		return;
-	for (u32 line = 0; line < 3; line++)
-		__builtin_prefetch((const char *)&store->cells.items[at] + line * 64);
+	for (u32 i = 0; i < count; i++)
+		if (search_quickly(store, probes[i].heap, probes[i].addr, &id) && id)
+			heap_prefetch_block(store, id);
 }
 
 /* Calls @visit once for each block of @heap. It may add blocks to another heap. */

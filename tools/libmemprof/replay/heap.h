@@ -66,9 +66,21 @@ u32 heap_remove(struct block_store *store, struct heap *heap, u64 start, bool po
 void heap_release(struct block_store *store, u32 block);
 u32 heap_find(struct block_store *store, struct heap *heap, u64 addr);
 
-/* Two steps of fetching into the cache, well apart, for an address that will soon be looked up. */
-void heap_prefetch_cell(const struct heap *heap, u64 addr);
-void heap_prefetch_list(const struct block_store *store, const struct heap *heap, u64 addr);
+struct heap_probe {
+	const struct heap *heap;
+	u64 addr;
+};
+
+/* Fetches into the cache what looking up these addresses will need; and then their blocks. */
+void heap_prefetch(const struct block_store *store, const struct heap_probe *probes, u32 count);
+void heap_prefetch_blocks(const struct block_store *store, const struct heap_probe *probes,
+			  u32 count);
+
+static inline void heap_prefetch_block(const struct block_store *store, u32 id)
+{
+	__builtin_prefetch(&store->blocks.items[id].start);
+	__builtin_prefetch(&store->blocks.items[id].object);
+}
 
 /* @child must be empty. */
 void heap_fork(struct block_store *store, struct heap *child, struct heap *parent);

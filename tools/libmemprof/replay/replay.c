@@ -2,9 +2,7 @@
 /* A pass: applies events and resolves samples in step with each other, a batch at a time. */
 #include "replay/state.h"
 
-/* How many samples ahead the two steps of a heap look-up are fetched. */
-#define CELL_AHEAD	16
-#define LIST_AHEAD	8
+#define EVENTS_AHEAD	64
 #define MAX_FREED	1024
 
 #define NEEDS_SYMBOLS	(REPLAY_FUNCTION | REPLAY_OBJECT | REPLAY_TOUCH)
@@ -213,6 +211,58 @@ static void apply_task_event(struct replay *replay, const struct trace_event *ev
 	}
 }
 
+/* The heap that a process has now is a good guess at the one that it will have shortly. */
+static inline u32 add_probe(struct replay *replay, struct heap_probe *probe, u32 pid, u64 addr)
+{
+	u32 id = hashmap_get(&replay->tasks.by_pid, pid, 0);
+
+	*probe = (struct heap_probe){ id ? replay->tasks.processes.items[id - 1]->heap : NULL, addr };
+	return !!probe->heap;
+}
+
+static void prefetch_for_samples(struct replay *replay)
+{
+	struct heap_probe probes[BATCH_SIZE];
+	struct pass *pass = &replay->pass;
+	u32 count = 0;
+
+	for (u32 i = 0; i < pass->filled; i++)
+		count += add_probe(replay, &probes[count], pass->batch[i].raw.pid,
+				   pass->batch[i].raw.addr);
+	heap_prefetch(&pass->store, probes, count);
+}
+
+/* At one heap event, for it and a run of those after it. */
+static void prefetch_for_heap_events(struct replay *replay)
+{
+	struct heap_probe probes[EVENTS_AHEAD], frees[EVENTS_AHEAD];
+	struct pass *pass = &replay->pass;
+	u32 count = 0, nr_frees = 0;
+
+	pass->prefetched = min(trace_events_run(pass->events), (u32)EVENTS_AHEAD);
+	for (u32 i = 0; i < pass->prefetched; i++) {
+		const struct trace_event *event = &pass->event[i];
+		u32 known = add_probe(replay, &probes[count], event->pid, event->heap.addr);
+
+		frees[nr_frees] = probes[count];
+		nr_frees += known & (event->type == TRACE_FREE);
+		count += known;
+	}
+	heap_prefetch(&pass->store, probes, count);
+	heap_prefetch_blocks(&pass->store, frees, nr_frees);
+}
+
+static void apply_heap_event(struct replay *replay, const struct trace_event *event)
+{
+	if (!replay->pass.prefetched)
+		prefetch_for_heap_events(replay);
+	replay->pass.prefetched--;
+	if (event->type == TRACE_ALLOC)
+		apply_alloc(replay, event);
+	else
+		apply_free(replay, event);
+}
+
 /*
  * Applies the events up to @time. If @holding samples that the caller has yet to see, it stops
  * with 0 at an event that may change what their addresses of code mean, for replay_stack()'s sake.
@@ -224,10 +274,8 @@ static int advance(struct replay *replay, u64 time, bool holding, struct error *
 	while (pass->event && pass->event->time <= time) {
 		const struct trace_event *event = pass->event;
 
-		if (event->type == TRACE_ALLOC)
-			apply_alloc(replay, event);
-		else if (event->type == TRACE_FREE)
-			apply_free(replay, event);
+		if (event->type == TRACE_ALLOC || event->type == TRACE_FREE)
+			apply_heap_event(replay, event);
 		else if (event->type == TRACE_TOUCH)
 			touch_apply(replay, event);
 		else if (holding)
@@ -255,15 +303,9 @@ static inline void resolve_data(struct replay *replay, struct task_process *proc
 	if (!(pass->wants & REPLAY_OBJECT))
 		return;
 	if (heap) {
-		/* Samples to come are taken to be of this process: if not, nothing is lost. */
-		if (index + CELL_AHEAD < pass->filled)
-			heap_prefetch_cell(heap, sample[CELL_AHEAD].raw.addr);
-		if (index + LIST_AHEAD < pass->filled)
-			heap_prefetch_list(&pass->store, heap, sample[LIST_AHEAD].raw.addr);
 		sample->object = heap_find(&pass->store, heap, sample->raw.addr);
 		if (sample->object) {
-			__builtin_prefetch(&pass->store.blocks.items[sample->object]);
-			__builtin_prefetch(&pass->store.blocks.items[sample->object].object);
+			heap_prefetch_block(&pass->store, sample->object);
 			pass->unfinished[pass->nr_unfinished++] = index;
 			return;
 		}
@@ -317,6 +359,8 @@ int replay_next(struct replay *replay, struct replay_sample **samples, struct er
 		pass->handed = 0;
 		pass->filled = count;
 		pass->samples_ended = !count;
+		if (pass->store.cells.count)
+			prefetch_for_samples(replay);
 	}
 	/* What follows the last sample still says when blocks were freed and tasks ended. */
 	if (pass->samples_ended && advance(replay, pass->to, false, error) < 0)

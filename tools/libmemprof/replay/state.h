@@ -39,6 +39,7 @@ struct pass {
 	struct trace_samples *samples;
 	struct trace_events *events;
 	const struct trace_event *event;	/* the next to apply, or NULL */
+	u32 prefetched;				/* heap events, from that one on */
 	bool samples_ended;
 	u32 handed, filled;			/* of the batch */
 

@@ -27,6 +27,8 @@ static inline void column_set(struct column *column, u32 index, u64 value)
 	column->bits |= value;
 }
 
+/* A context that suits column_put(). */
+ZSTD_CCtx *column_packer(void);
 /* Appends the first @count values and empties the column. One of all zeros takes no room. */
 void column_put(struct bytes *out, enum column_id id, struct column *column, u32 count,
 		ZSTD_CCtx *zstd);

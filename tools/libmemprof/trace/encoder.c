@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/encoder.h"
 
-/* A dictionary is the column after that of its indices. */
-static inline u32 look_up(struct encoder *encoder, struct hashmap *map, enum column_id id, u64 word)
-{
-	u32 index = hashmap_get(map, word, 0);
+/* These are usually 0, and are then not set: they are cleared between chunks instead. */
+#define SPARSE_COLUMNS	(BIT(COLUMN_CPU) | BIT(COLUMN_CHAIN) | BIT(COLUMN_IBS1) | \
+			 BIT(COLUMN_IBS2) | BIT(COLUMN_IBS3))
 
-	if (likely(index))
-		return index - 1;
-	index = map->count;
-	hashmap_set(map, word, 0, index + 1);
-	column_set(&encoder->columns[id + 1], index, word);
+/* A dictionary is the column after that of its indices. */
+static inline u32 look_up(struct encoder *encoder, enum column_id id, u64 word)
+{
+	struct column *dictionary = &encoder->columns[id + 1];
+	u16 *slots = encoder->slots[id + 1];
+	size_t slot = (word ^ word >> 29) * 0x9e3779b97f4a7c15ULL >> 48, index;
+
+	for (; likely(index = slots[slot]); slot = (u16)(slot + 1))
+		if (likely(dictionary->values[index - 1] == word))
+			return index - 1;
+	index = encoder->dictionary_sizes[id + 1]++;
+	slots[slot] = index + 1;
+	column_set(dictionary, index, word);
 	if (id == COLUMN_THREAD)
 		encoder->latest[index] = (struct encoder_thread){ .cpu_word = U64_MAX };
 	return index;
@@ -30,10 +37,9 @@ static inline u16 valid_node(u16 node)
 static inline __attribute__((always_inline)) struct encoder_thread *
 encode_common(struct encoder *encoder, u32 row, u64 time, u64 task, u32 cpu, u16 node, u64 addr)
 {
-	u32 index = look_up(encoder, &encoder->threads, COLUMN_THREAD, task);
+	u32 index = look_up(encoder, COLUMN_THREAD, task);
 	struct encoder_thread *thread = &encoder->latest[index];
 	u64 cpu_word = (u64)node << 32 | cpu;
-	u32 cpu_index = thread->cpu_index;
 
 	if (unlikely(!row)) {
 		encoder->first_time = time;
@@ -45,12 +51,11 @@ encode_common(struct encoder *encoder, u32 row, u64 time, u64 task, u32 cpu, u16
 	if (cpu_word != thread->cpu_word) {
 		thread->cpu_word = cpu_word;
 		cpu_word = (u64)valid_node(node) << 32 | (cpu < TRACE_MAX_CPUS ? cpu : TRACE_NO_ID);
-		cpu_index = look_up(encoder, &encoder->cpus, COLUMN_CPU, cpu_word);
+		index = look_up(encoder, COLUMN_CPU, cpu_word);
+		set(encoder, COLUMN_CPU, row, index ^ thread->cpu_index);
+		thread->cpu_index = index;
 	}
-	set(encoder, COLUMN_CPU, row, cpu_index ^ thread->cpu_index);
-	thread->cpu_index = cpu_index;
-	set(encoder, COLUMN_REGION, row,
-	    look_up(encoder, &encoder->regions, COLUMN_REGION, addr >> REGION_SHIFT));
+	set(encoder, COLUMN_REGION, row, look_up(encoder, COLUMN_REGION, addr >> REGION_SHIFT));
 	set(encoder, COLUMN_OFFSET, row, addr % BIT(REGION_SHIFT));
 	return thread;
 }
@@ -82,16 +87,17 @@ bool encode_sample(struct encoder *encoder, const struct trace_sample *sample, u
 
 	thread = encode_common(encoder, row, time, (u64)sample->pid << 32 | sample->tid,
 			       sample->cpu, cpu_node, sample->addr);
-	set(encoder, COLUMN_ACCESS, row,
-	    look_up(encoder, &encoder->accesses, COLUMN_ACCESS, access.word));
-	set(encoder, COLUMN_IP, row, look_up(encoder, &encoder->ips, COLUMN_IP, sample->ip));
+	set(encoder, COLUMN_ACCESS, row, look_up(encoder, COLUMN_ACCESS, access.word));
+	set(encoder, COLUMN_IP, row, look_up(encoder, COLUMN_IP, sample->ip));
 	set(encoder, COLUMN_LATENCY, row, sample->latency);
 	set(encoder, COLUMN_PHYS, row,
 	    encode_phys(encoder, sample->phys, sample->addr, access.page_shift));
-	set(encoder, COLUMN_IBS1, row, sample->ibs[0]);
-	set(encoder, COLUMN_IBS2, row, sample->ibs[1]);
-	set(encoder, COLUMN_IBS3, row, sample->ibs[2]);
-	set(encoder, COLUMN_CHAIN, row, chain);
+	if (sample->ibs[0] | sample->ibs[1] | sample->ibs[2] | chain) {
+		set(encoder, COLUMN_IBS1, row, sample->ibs[0]);
+		set(encoder, COLUMN_IBS2, row, sample->ibs[1]);
+		set(encoder, COLUMN_IBS3, row, sample->ibs[2]);
+		set(encoder, COLUMN_CHAIN, row, chain);
+	}
 
 	last_sp = thread->sp;
 	thread->sp = sample->sp;
@@ -112,32 +118,20 @@ void encode_heap_event(struct encoder *encoder, const struct trace_event *event,
 	set(encoder, COLUMN_CHAIN, row, chain);
 }
 
-static struct hashmap *dictionary(struct encoder *encoder, enum column_id id)
+void encoder_finish(struct encoder *encoder, struct bytes *out)
 {
-	switch (id) {
-	case COLUMN_THREADS:
-		return &encoder->threads;
-	case COLUMN_CPUS:
-		return &encoder->cpus;
-	case COLUMN_REGIONS:
-		return &encoder->regions;
-	case COLUMN_ACCESSES:
-		return &encoder->accesses;
-	case COLUMN_IPS:
-		return &encoder->ips;
-	default:
-		return NULL;
-	}
-}
-
-void encoder_finish(struct encoder *encoder, struct bytes *out, ZSTD_CCtx *zstd)
-{
+	encoder->zstd = encoder->zstd ?: column_packer();
 	for (enum column_id id = COLUMN_TIME; id < NR_COLUMNS; id++) {
-		struct hashmap *map = dictionary(encoder, id);
+		u32 size = encoder->dictionary_sizes[id];
+		struct column *column = &encoder->columns[id];
+		bool stale = SPARSE_COLUMNS & BIT(id) && column->bits;
 
-		column_put(out, id, &encoder->columns[id], map ? map->count : encoder->count, zstd);
-		if (map)
-			hashmap_clear(map);
+		column_put(out, id, column, size ?: encoder->count, encoder->zstd);
+		if (stale)
+			memset(column->values, 0, encoder->count * sizeof(*column->values));
+		if (size)
+			memset(encoder->slots[id], 0, sizeof(encoder->slots[id]));
+		encoder->dictionary_sizes[id] = 0;
 	}
 	do
 		vec_push(out, COLUMN_END);
@@ -148,8 +142,6 @@ void encoder_finish(struct encoder *encoder, struct bytes *out, ZSTD_CCtx *zstd)
 
 void encoder_free(struct encoder *encoder)
 {
-	for (enum column_id id = COLUMN_TIME; id < NR_COLUMNS; id++)
-		if (dictionary(encoder, id))
-			hashmap_free(dictionary(encoder, id));
+	ZSTD_freeCCtx(encoder->zstd);
 	free(encoder);
 }

@@ -4,13 +4,15 @@
 #define TRACE_ENCODER_H
 
 #include "trace/columns.h"
-#include "util/hashmap.h"
 
 /* Pages of it that a trace has no use for are never touched. Start it zeroed. */
 struct encoder {
 	u32 count;		/* of records; the caller must finish at CHUNK_MAX_COUNT */
 	u64 first_time, last_time;
-	struct hashmap threads, cpus, regions, accesses, ips;
+	ZSTD_CCtx *zstd;
+	/* By column: a dictionary's size, and a hash table of its indices plus 1. */
+	u32 dictionary_sizes[NR_COLUMNS];
+	u16 slots[NR_COLUMNS][U16_MAX + 1];
 	struct encoder_thread {
 		u64 sp;
 		u64 cpu_word;
@@ -29,7 +31,7 @@ bool encode_sample(struct encoder *encoder, const struct trace_sample *sample, u
 void encode_heap_event(struct encoder *encoder, const struct trace_event *event, u64 time,
 		       u64 action, u32 chain);
 /* Appends the chunk's payload to @out, and begins the next chunk. */
-void encoder_finish(struct encoder *encoder, struct bytes *out, ZSTD_CCtx *zstd);
+void encoder_finish(struct encoder *encoder, struct bytes *out);
 void encoder_free(struct encoder *encoder);
 
 /* A stack pointer that moves as far as this may be on another stack. */

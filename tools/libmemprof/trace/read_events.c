@@ -108,6 +108,11 @@ int trace_events_next(struct trace_events *events, const struct trace_event **ev
 	return !!earliest;
 }
 
+u32 trace_events_run(const struct trace_events *events)
+{
+	return events->spent == BIT(HEAP_STREAM) ? events->heap_left : 1;
+}
+
 void trace_events_close(struct trace_events *events)
 {
 	if (!events)

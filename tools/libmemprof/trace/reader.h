@@ -83,6 +83,8 @@ struct trace_events *trace_events_open(struct trace_reader *reader, u32 streams,
 /* Returns 1 and points @event at the next, which lasts until the next call; 0 at the end; or -1. */
 int trace_events_next(struct trace_events *events, const struct trace_event **event,
 		      struct error *error);
+/* For looking ahead: the latest event is the first of an array of this many of its stream. */
+u32 trace_events_run(const struct trace_events *events);
 void trace_events_close(struct trace_events *events);
 
 #endif

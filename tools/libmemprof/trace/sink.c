@@ -19,9 +19,7 @@ void sink_open(struct sink *sink, int fd)
 	struct file_header header = { .version = TRACE_VERSION };
 
 	*sink = (struct sink){ .fd = fd, .zstd = alloc_checked(ZSTD_createCCtx()) };
-	/* In a byte plane, short matches are chance: they cost time and save nothing. */
 	ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_compressionLevel, 1);
-	ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_minMatch, 7);
 	memcpy(header.magic, TRACE_MAGIC, sizeof(header.magic));
 	emit(sink, &header, sizeof(header));
 }

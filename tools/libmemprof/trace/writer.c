@@ -78,7 +78,7 @@ static void flush_columns(struct trace_writer *writer, enum chunk_type type,
 	if (!encoder->count)
 		return;
 	writer->payload.count = 0;
-	encoder_finish(encoder, &writer->payload, writer->sink.zstd);
+	encoder_finish(encoder, &writer->payload);
 	sink_put(&writer->sink, header, writer->payload.items, writer->payload.count);
 }
 
@@ -189,7 +189,8 @@ static u32 chain_id(struct trace_writer *writer, const struct trace_chain *chain
  * Stacks are events, and are not left for replay to learn from the samples, because a window must
  * resolve the same without the samples that come before it.
  */
-static void note_stack(struct trace_writer *writer, const struct trace_sample *sample, u64 time)
+static __attribute__((noinline)) void note_stack(struct trace_writer *writer,
+						 const struct trace_sample *sample, u64 time)
 {
 	struct trace_event event = { time, TRACE_STACK, sample->pid, sample->tid, sample->cpu };
 	struct known_stack *stack;

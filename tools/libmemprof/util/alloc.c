@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/alloc.h"
 
@@ -44,4 +47,15 @@ char *xasprintf(const char *format, ...)
 		text = NULL;
 	va_end(args);
 	return alloc_checked(text);
+}
+
+void prefer_huge_pages(void *memory)
+{
+	size_t size = malloc_usable_size(memory), before;
+
+	if (size <= HUGE_PAGE_SIZE / 2)
+		return;
+	/* Advice for only a part of malloc()'s mapping would split it, and realloc() would copy. */
+	before = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
+	madvise(memory - before, before + size, MADV_HUGEPAGE);
 }

@@ -22,4 +22,9 @@ void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) __printf(1, 2);
 
+#define HUGE_PAGE_SIZE (2UL << 20)
+
+/* For a table that is read at random, where a miss in the TLB costs more than one in the cache. */
+void prefer_huge_pages(void *memory);
+
 #endif

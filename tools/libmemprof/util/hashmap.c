@@ -9,7 +9,9 @@ static void grow(struct hashmap *map)
 	struct hashmap old = *map;
 
 	map->room = old.room ? old.room * 2 : 16;
+	map->shift = __builtin_clzll(map->room) + 1;
 	map->entries = xcalloc(map->room, sizeof(*map->entries));
+	prefer_huge_pages(map->entries);
 	hashmap_for_each(entry, &old)
 		*hashmap_probe(map, entry->key, entry->subkey) = *entry;
 	free(old.entries);

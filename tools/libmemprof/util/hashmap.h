@@ -17,13 +17,15 @@ struct hashmap_entry {
 struct hashmap {
 	struct hashmap_entry *entries;
 	size_t count, room;	/* room is a power of two, and at least a quarter is free */
+	u32 shift;		/* 64 - log2(room) */
 };
 
+/* Fibonacci hashing: keys that follow each other, as pages and tids do, hardly ever collide. */
 static inline size_t hashmap_home(const struct hashmap *map, u64 key, u32 subkey)
 {
-	u64 hash = (key + subkey * 0xd6e8feb86659fd93ULL) * 0x9e3779b97f4a7c15ULL;
+	u64 hash = (key + (key >> 32) + subkey * 0xd6e8feb86659fd93ULL) * 0x9e3779b97f4a7c15ULL;
 
-	return ((hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL >> 32) & (map->room - 1);
+	return hash >> map->shift;
 }
 
 /* The key's entry, or the free one where it would go. The map must have room. */

@@ -272,18 +272,22 @@ void heap_release(struct block_store *store, u32 block)
 
 void heap_prefetch(const struct block_store *store, const struct heap_probe *probes, u32 count)
 {
-	const struct heap_probe *probe, *end = probes + count;
+	u32 lists[HEAP_MAX_PROBES];
 
+	if (!store->cells.count)
+		return;
 	/* Short loops with no misses of their own keep many fetches in flight. */
-	for (probe = probes; probe < end; probe++)
-		hashmap_prefetch(&probe->heap->cells, cell_key(probe->addr, 0), 0);
-	for (probe = probes; probe < end; probe++) {
-		u32 at = hashmap_get(&probe->heap->cells, cell_key(probe->addr, 0), 0);
+	for (u32 i = 0; i < count; i++)
+		hashmap_prefetch(&probes[i].heap->cells, cell_key(probes[i].addr, 0), 0);
+	for (u32 i = 0; i < count; i++)
+		lists[i] = hashmap_get(&probes[i].heap->cells, cell_key(probes[i].addr, 0), 0);
+	for (u32 i = 0; i < count; i++)
+		__builtin_prefetch(&store->cells.items[lists[i]]);
+	for (u32 i = 0; i < count; i++) {
+		const struct cell_entry *list = &store->cells.items[lists[i]];
 
-		if (!at)
-			continue;
-		__builtin_prefetch(&store->cells.items[at]);
-		__builtin_prefetch((const char *)&store->cells.items[at] + 64);
+		__builtin_prefetch(list + LIST_COUNT(list) / 2);
+		__builtin_prefetch(list + LIST_COUNT(list));
 	}
 }
 

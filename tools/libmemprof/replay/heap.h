@@ -66,6 +66,8 @@ u32 heap_remove(struct block_store *store, struct heap *heap, u64 start, bool po
 void heap_release(struct block_store *store, u32 block);
 u32 heap_find(struct block_store *store, struct heap *heap, u64 addr);
 
+#define HEAP_MAX_PROBES	256
+
 struct heap_probe {
 	const struct heap *heap;
 	u64 addr;

@@ -3,6 +3,7 @@
 #include "replay/state.h"
 
 #define EVENTS_AHEAD	64
+#define MANY_THREADS	512
 #define MAX_FREED	1024
 
 #define NEEDS_SYMBOLS	(REPLAY_FUNCTION | REPLAY_OBJECT | REPLAY_TOUCH)
@@ -126,11 +127,13 @@ int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct erro
 	return min(trace_events_next(pass->events, &pass->event, error), 0);
 }
 
-/* Reads the blocks that samples were found in, which have had time to reach the cache. */
+/* Reads the blocks that samples were found in, all together so that the misses overlap. */
 static void finish_samples(struct replay *replay)
 {
 	struct pass *pass = &replay->pass;
 
+	for (u32 i = 0; i < pass->nr_unfinished; i++)
+		heap_prefetch_block(&pass->store, pass->batch[pass->unfinished[i]].object);
 	for (u32 i = 0; i < pass->nr_unfinished; i++)
 		object_finish_block(replay, &pass->batch[pass->unfinished[i]]);
 	pass->nr_unfinished = 0;
@@ -220,6 +223,19 @@ static inline u32 add_probe(struct replay *replay, struct heap_probe *probe, u32
 	return !!probe->heap;
 }
 
+static void prefetch_threads(const struct replay *replay)
+{
+	const struct tasks *tasks = &replay->tasks;
+	const struct pass *pass = &replay->pass;
+
+	for (u32 i = 0; i < pass->filled; i++) {
+		u32 id = tasks_thread_id(tasks, pass->batch[i].raw.pid, pass->batch[i].raw.tid);
+
+		if (id)
+			__builtin_prefetch(&tasks->threads.items[id - 1]->process);
+	}
+}
+
 static void prefetch_for_samples(struct replay *replay)
 {
 	struct heap_probe probes[BATCH_SIZE];
@@ -305,7 +321,6 @@ static inline void resolve_data(struct replay *replay, struct task_process *proc
 	if (heap) {
 		sample->object = heap_find(&pass->store, heap, sample->raw.addr);
 		if (sample->object) {
-			heap_prefetch_block(&pass->store, sample->object);
 			pass->unfinished[pass->nr_unfinished++] = index;
 			return;
 		}
@@ -361,6 +376,8 @@ int replay_next(struct replay *replay, struct replay_sample **samples, struct er
 		pass->samples_ended = !count;
 		if (pass->store.cells.count)
 			prefetch_for_samples(replay);
+		if (replay->tasks.threads.count > MANY_THREADS)
+			prefetch_threads(replay);
 	}
 	/* What follows the last sample still says when blocks were freed and tasks ended. */
 	if (pass->samples_ended && advance(replay, pass->to, false, error) < 0)

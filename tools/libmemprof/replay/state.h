@@ -8,7 +8,7 @@
 #include "replay/symtab.h"
 #include "replay/tasks.h"
 
-#define BATCH_SIZE	256
+#define BATCH_SIZE	HEAP_MAX_PROBES
 #define IP_CACHE_BITS	15
 /* Caches that would otherwise grow with the number of processes are emptied at this size. */
 #define MAX_CACHED	(1 << 18)

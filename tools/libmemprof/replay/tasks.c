@@ -33,7 +33,7 @@ struct task_thread *tasks_add_thread(struct tasks *tasks, u32 pid, u32 tid)
 	thread->id = tasks->threads.count;
 	thread->tid = tid;
 	thread->process = tasks_process(tasks, pid);
-	hashmap_set(&tasks->by_tid, (u64)pid << 32 | tid, 0, thread->id);
+	hashmap_set(&tasks->by_tid, tid, pid, thread->id);
 	return thread;
 }
 
@@ -85,8 +85,7 @@ static void fork_process(struct tasks *tasks, const struct trace_event *event)
 
 static void apply_fork(struct tasks *tasks, const struct trace_event *event)
 {
-	u64 parent_key = (u64)event->task.parent_pid << 32 | event->task.parent_tid;
-	u32 parent = hashmap_get(&tasks->by_tid, parent_key, 0);
+	u32 parent = tasks_thread_id(tasks, event->task.parent_pid, event->task.parent_tid);
 	struct task_thread *thread;
 
 	if (event->pid == event->tid)

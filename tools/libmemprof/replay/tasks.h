@@ -55,9 +55,15 @@ void tasks_apply(struct tasks *tasks, const struct trace_event *event);
 struct task_process *tasks_process(struct tasks *tasks, u32 pid);
 struct task_thread *tasks_add_thread(struct tasks *tasks, u32 pid, u32 tid);
 
+/* The latest thread to have had these ids, or 0. */
+static inline u32 tasks_thread_id(const struct tasks *tasks, u32 pid, u32 tid)
+{
+	return hashmap_get(&tasks->by_tid, tid, pid);
+}
+
 static inline struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid)
 {
-	u32 id = hashmap_get(&tasks->by_tid, (u64)pid << 32 | tid, 0);
+	u32 id = tasks_thread_id(tasks, pid, tid);
 
 	if (likely(id && !tasks->threads.items[id - 1]->process->replaced))
 		return tasks->threads.items[id - 1];

@@ -102,14 +102,30 @@ const char *parse_text(const char *text, void *target)
 	return NULL;
 }
 
+void text_list_add(struct text_list *list, const char *format, ...)
+{
+	va_list args;
+
+	list->items = must(reallocarray(list->items, list->count + 2, sizeof(*list->items)));
+	va_start(args, format);
+	list->items[list->count++] = must_vformat(format, args);
+	va_end(args);
+	list->items[list->count] = NULL;
+}
+
+void text_list_free(struct text_list *list)
+{
+	while (list->count)
+		free(list->items[--list->count]);
+	free(list->items);
+	list->items = NULL;
+}
+
 const char *parse_text_list(const char *text, void *target)
 {
-	struct text_list *list = target;
-
 	if (!*text)
 		return "a name that is not empty";
-	list->items = must(reallocarray(list->items, list->count + 1, sizeof(*list->items)));
-	list->items[list->count++] = must(strdup(text));
+	text_list_add(target, "%s", text);
 	return NULL;
 }
 

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cli/message.h"
+
 /* Both ends are included. */
 struct range {
 	uint64_t first, last;
@@ -21,6 +23,7 @@ struct range_list {
 	size_t count;
 };
 
+/* A zeroed list is empty. In any other, NULL follows the last item. */
 struct text_list {
 	char **items;
 	size_t count;
@@ -42,6 +45,9 @@ const char *parse_percent(const char *text, void *target);
 const char *parse_id_list(const char *text, void *target);
 /* struct range_list of any numbers: 100-200, 0x1000+4k, 300- (and up), -50 (and down). */
 const char *parse_range_list(const char *text, void *target);
+
+void text_list_add(struct text_list *list, const char *format, ...) PRINTF_LIKE(2);
+void text_list_free(struct text_list *list);
 
 bool range_list_has(const struct range_list *list, uint64_t value);
 /* How many values it holds. */

@@ -4,6 +4,7 @@
 #define FILTER_LABEL_H
 
 #include "replay/replay.h"
+#include "table/table.h"
 
 #define UNKNOWN_NAME "[unknown]"
 
@@ -15,5 +16,19 @@ char *object_label(const struct replay *replay, u32 object);
 char *source_label(const char *file, u32 line);
 /* "main (matrix.c:42)". Never NULL. */
 char *frame_label(const struct replay_frame *frame);
+
+/* What is left of a sample's stack without the frames of its own instruction. */
+struct replay_stack stack_callers(struct replay_stack stack);
+
+/* A pid, a tid or a CPU. */
+static inline struct cell cell_trace_id(u32 id)
+{
+	return cell_if(id != TRACE_NO_ID, cell_count(id));
+}
+
+static inline struct cell cell_node(u16 node)
+{
+	return cell_if(node != TRACE_NO_NODE, cell_count(node));
+}
 
 #endif

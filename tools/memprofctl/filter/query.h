@@ -15,6 +15,7 @@
 #define FILTER_QUERY_H
 
 #include "cli/option.h"
+#include "cli/output.h"
 #include "filter/tally.h"
 #include "table/document.h"
 
@@ -44,12 +45,15 @@ struct query {
 	struct query_totals totals;
 
 	struct filter *filter;
+	struct sharing *sharing;
 	char *label;
 };
 
 /* A @path of NULL is the one that -i gave. Warns if the file was cut. Several may be open. */
 int query_open(struct query *query, const char *path);
 void query_close(struct query *query);
+/* As output_open(), but refuses to replace the trace that is being read. */
+int query_open_output(const struct query *query, struct output *output, const char *path);
 
 /*
  * One pass over the samples that pass the filters, in batches and in time order, with progress on

@@ -24,6 +24,15 @@ static inline bool sample_is_remote_dram(const struct replay_sample *sample)
 	       ((sample->raw.level == TRACE_LEVEL_DRAM) & replay_is_remote(sample));
 }
 
+#define BASE_PAGE_SHIFT 12
+
+/* A page of unknown or impossible size is taken to be an ordinary one. */
+static inline unsigned int sample_page_shift(const struct trace_sample *raw)
+{
+	return raw->page_shift > BASE_PAGE_SHIFT && raw->page_shift < 64 ? raw->page_shift :
+									   BASE_PAGE_SHIFT;
+}
+
 /* Samples come in no predictable order, so there is no branch here. */
 static inline void tally_add(struct tally *tally, const struct replay_sample *sample)
 {

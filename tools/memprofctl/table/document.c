@@ -18,12 +18,26 @@ void document_set(struct document *document, const char *key, struct cell value)
 	document->summary[i] = (struct summary_field){ key, cell_copy(value) };
 }
 
-static struct section *add_section(struct document *document)
+static struct section **last_link(struct document *document)
 {
 	struct section **link = &document->sections;
 
 	while (*link)
 		link = &(*link)->next;
+	return link;
+}
+
+void document_prepend(struct document *document, struct document *head)
+{
+	*last_link(head) = document->sections;
+	document->sections = head->sections;
+	head->sections = NULL;
+}
+
+static struct section *add_section(struct document *document)
+{
+	struct section **link = last_link(document);
+
 	*link = must(calloc(1, sizeof(**link)));
 	return *link;
 }

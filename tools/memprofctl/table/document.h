@@ -50,6 +50,9 @@ struct table *document_add_table(struct document *document, const char *key, con
 /* Something that the reader needs in order to judge the result. */
 void document_add_note(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 
+/* Moves the paragraphs and tables of @head to the front of @document. */
+void document_prepend(struct document *document, struct document *head);
+
 /* NULL if there is none. */
 const struct table *document_find_table(const struct document *document, const char *key);
 void document_free(struct document *document);

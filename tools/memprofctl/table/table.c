@@ -78,6 +78,14 @@ void table_add_format(struct table *table, const char *format, ...)
 	free(text);
 }
 
+void table_add_list(struct table *table, struct text_list *list)
+{
+	static const char *const empty[] = { NULL };
+
+	table_add(table, cell_list((const char *const *)list->items ?: empty));
+	text_list_free(list);
+}
+
 void table_free(struct table *table)
 {
 	for (size_t i = 0; i < table->cell_count; i++)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cli/message.h"
+#include "cli/value.h"
 
 enum cell_type {
 	CELL_UNKNOWN,	/* empty in CSV, null in JSON, "-" in text */
@@ -65,6 +65,8 @@ void table_add_column(struct table *table, const char *key, const char *title, u
 void table_add_columns(struct table *table, const struct column *columns);
 void table_add(struct table *table, struct cell cell);
 void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+/* Adds a list cell, and frees @list. */
+void table_add_list(struct table *table, struct text_list *list);
 void table_free(struct table *table);
 
 static inline const struct cell *table_row(const struct table *table, size_t row)

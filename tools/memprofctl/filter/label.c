@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "cli/message.h"
+#include "filter/label.h"
+
+char *object_label(const struct replay *replay, u32 object)
+{
+	const struct replay_object *found = replay_object(replay, object);
+	const char *name = found->name ?: UNKNOWN_NAME;
+
+	if (!object)
+		return NULL;
+	if (found->kind == REPLAY_HEAP)
+		return must_format("%s#%llu", name, found->serial);
+	return must(strdup(name));
+}
+
+char *source_label(const char *file, u32 line)
+{
+	if (!file)
+		return NULL;
+	return line ? must_format("%s:%u", basename(file), line) : must(strdup(basename(file)));
+}
+
+char *frame_label(const struct replay_frame *frame)
+{
+	const char *function = frame->function ?: UNKNOWN_NAME;
+	char *source = source_label(frame->file, frame->line);
+	char *label = source ? must_format("%s (%s)", function, source) : must(strdup(function));
+
+	free(source);
+	return label;
+}
+
+struct replay_stack stack_callers(struct replay_stack stack)
+{
+	bool own = true;
+
+	for (; own && stack.depth; stack.depth--)
+		own = stack.frames++->inlined;
+	return stack;
+}

@@ -16,10 +16,12 @@ const char *keep_string(struct replay *replay, char *text)
 static u32 function_id(struct replay *replay, const char *name, const char *module, bool named)
 {
 	struct strtab *strings = &replay->tasks.strings;
-	const char *key[] = { strtab_keep(strings, name), strtab_keep(strings, module) };
+	u32 key[] = { strtab_add(strings, name), strtab_add(strings, module) };
 	u32 id = strtab_add_bytes(&replay->function_keys, key, sizeof(key));
 
-	*vec_at(&replay->functions, id) = (struct replay_function){ key[0], key[1], named };
+	*vec_at(&replay->functions, id) = (struct replay_function){
+		strtab_get(strings, key[0]), strtab_get(strings, key[1]), named
+	};
 	return id;
 }
 
@@ -129,9 +131,10 @@ static struct replay_stack expand(const struct replay *replay, const u32 *locati
 
 	for (u32 i = 0; i < count; i++) {
 		const struct location *location = &replay->locations.items[locations[i]];
-		const struct replay_function *function = replay_function(replay, location->function);
+		const struct replay_function *function;
 		u32 depth = location->source ? location->source->nr_frames : 1;
 
+		function = replay_function(replay, location->function);
 		for (u32 level = 0; level < depth; level++) {
 			struct trace_frame source = {};
 			bool inlined = level + 1 < depth;

@@ -153,12 +153,12 @@ enum match { MATCH_WITHIN, MATCH_BLOCK_START, MATCH_POOL_START };
 
 /*
  * The newest match of @heap's, or @best if that is newer. With an @heir, only its inheritance
- * counts. In the common case no block is read, which leaves the caller time to prefetch it.
+ * counts.
  */
-static inline __attribute__((always_inline)) u32
-search(const struct block_store *store, const struct heap *heap, u64 addr, enum match match,
-       const struct heap *heir, u32 best)
+static inline u32 search(const struct block_store *store, const struct heap *heap, u64 addr,
+			 enum match match, const struct heap *heir, u32 best)
 {
+	bool pool = match == MATCH_POOL_START;
 	const struct block *blocks = store->blocks.items;
 
 	for_each_level(level, heap, rest) {
@@ -180,8 +180,7 @@ search(const struct block_store *store, const struct heap *heap, u64 addr, enum 
 			    place != entry->first)
 				continue;
 			block = &blocks[entry->block];
-			if (match != MATCH_WITHIN &&
-			    (block->start != addr || block->pool != (match == MATCH_POOL_START)))
+			if (match != MATCH_WITHIN && (block->start != addr || block->pool != pool))
 				continue;
 			if (match == MATCH_WITHIN && level &&
 			    (place == entry->first || place == entry->last) &&
@@ -204,8 +203,8 @@ static u32 search_parent(struct block_store *store, struct heap *heap, u64 addr,
 }
 
 /*
- * The common case, without a branch for each entry: at most one block is listed at the address.
- * Returns false if it is not so simple.
+ * The common case, without a branch for each entry: at most one block is listed at the address,
+ * and it need not be read. Returns false if it is not so simple.
  */
 static inline bool search_quickly(const struct block_store *store, const struct heap *heap,
 				  u64 addr, u32 *id)

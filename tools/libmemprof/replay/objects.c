@@ -72,6 +72,7 @@ static void describe_symbol(struct replay *replay, struct replay_object *object,
 	const char *module = symtab_module_path(&replay->symtab, symbol->module);
 	const char *binary = module ? base_name(module) : "[unknown]";
 	struct replay_site site = { .file = symbol->file, .line = symbol->line, .module = module };
+	char *key;
 
 	if (symbol->kind == TRACE_SYMBOL_DATA) {
 		site.kind = REPLAY_STATIC;
@@ -83,8 +84,8 @@ static void describe_symbol(struct replay *replay, struct replay_object *object,
 	object->name = site.name;
 	object->kind = site.kind;
 	object->size = symbol->size;
-	object->site = site_intern(replay, xasprintf("%s %s:%s", replay_kind_name(site.kind), binary,
-						     symbol->name), site);
+	key = xasprintf("%s %s:%s", replay_kind_name(site.kind), binary, symbol->name);
+	object->site = site_intern(replay, key, site);
 }
 
 static u32 static_object(struct replay *replay, const struct task_process *process, u64 addr)

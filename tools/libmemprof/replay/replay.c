@@ -118,7 +118,8 @@ int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct erro
 	for (u32 i = 0; i < BATCH_SIZE; i++)
 		pass->batch[i].raw = (struct trace_sample)TRACE_SAMPLE_INIT;
 
-	pass->samples = trace_samples_open(replay->reader, wants & TRACE_ALL_FIELDS, from, to, error);
+	pass->samples = trace_samples_open(replay->reader, wants & TRACE_ALL_FIELDS, from, to,
+					   error);
 	if (!pass->samples)
 		return -1;
 	pass->events = trace_events_open(replay->reader, streams, from, error);
@@ -158,7 +159,7 @@ static void apply_alloc(struct replay *replay, const struct trace_event *event)
 		.time = event->time,
 		.site = site_of_allocation(replay, process, event),
 		.thread = thread->id,
-		.cpu = min(event->cpu, (u32)TRACE_MAX_CPUS),
+		.cpu = event->cpu == TRACE_NO_ID ? TRACE_MAX_CPUS : event->cpu,
 		.pool = event->heap.pool,
 	};
 
@@ -219,7 +220,8 @@ static inline u32 add_probe(struct replay *replay, struct heap_probe *probe, u32
 {
 	u32 id = hashmap_get(&replay->tasks.by_pid, pid, 0);
 
-	*probe = (struct heap_probe){ id ? replay->tasks.processes.items[id - 1]->heap : NULL, addr };
+	probe->heap = id ? replay->tasks.processes.items[id - 1]->heap : NULL;
+	probe->addr = addr;
 	return !!probe->heap;
 }
 
@@ -294,10 +296,10 @@ static int advance(struct replay *replay, u64 time, bool holding, struct error *
 			apply_heap_event(replay, event);
 		else if (event->type == TRACE_TOUCH)
 			touch_apply(replay, event);
-		else if (holding)
-			return 0;
-		else
+		else if (!holding)
 			apply_task_event(replay, event);
+		else
+			return 0;
 		if (trace_events_next(pass->events, &pass->event, error) < 0) {
 			pass->event = NULL;
 			return -1;

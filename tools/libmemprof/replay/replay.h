@@ -62,7 +62,8 @@ struct replay_sample {
 /* A sample with an unknown node is neither. */
 static inline bool replay_is_local(const struct replay_sample *sample)
 {
-	return sample->raw.cpu_node == sample->raw.mem_node && sample->raw.mem_node != TRACE_NO_NODE;
+	return sample->raw.cpu_node == sample->raw.mem_node &&
+	       sample->raw.mem_node != TRACE_NO_NODE;
 }
 
 static inline bool replay_is_remote(const struct replay_sample *sample)

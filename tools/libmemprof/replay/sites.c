@@ -51,7 +51,8 @@ static u32 find_site(struct replay *replay, struct task_process *process,
 	site.module = call.module;
 	site.pool = pool;
 	site.name = call.function ?: pool ?: "[unknown caller]";
-	key = xasprintf("%s %s%s%s", replay_kind_name(site.kind), pool ?: "", pool ? " " : "", where);
+	key = xasprintf("%s %s%s%s", replay_kind_name(site.kind), pool ?: "", pool ? " " : "",
+			where);
 	free(where);
 	return site_intern(replay, key, site);
 }

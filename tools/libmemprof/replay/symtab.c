@@ -93,7 +93,8 @@ int symtab_load(struct symtab *symtab, struct trace_reader *reader, struct error
 		const struct trace_symbol *symbol = &all->symbols[i];
 
 		if (symbol->kind < TRACE_NR_SYMBOL_KINDS && symbol->name)
-			add_entry(symtab, symbol->module, symbol->kind, symbol->start, symbol->size, i);
+			add_entry(symtab, symbol->module, symbol->kind, symbol->start,
+				  symbol->size, i);
 	}
 	for (size_t i = 0; i < all->nr_lines; i++) {
 		const struct trace_line *line = &all->lines[i];

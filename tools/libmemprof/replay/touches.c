@@ -24,7 +24,8 @@ static u64 page_key(const struct space_range *range, u64 addr, u32 shift)
 		place += range->offset - range->start;
 		serial = is_shared(range) ? 0 : range->serial;
 	}
-	return (serial << SHIFT_BITS | shift) << PAGE_BITS | (place >> SMALLEST_SHIFT) % BIT(PAGE_BITS);
+	place = (place >> SMALLEST_SHIFT) % BIT(PAGE_BITS);
+	return (serial << SHIFT_BITS | shift) << PAGE_BITS | place;
 }
 
 void touch_apply(struct replay *replay, const struct trace_event *event)

@@ -34,7 +34,8 @@ static void pack_bits(u8 *out, const u8 *plane, u32 count, u32 bits)
 		u64 word;
 
 		memcpy(&word, plane + i, sizeof(word));
-		word = (word & 0x00ff00ff00ff00ffULL) | (word & 0xff00ff00ff00ff00ULL) >> (8 - bits);
+		word = (word & 0x00ff00ff00ff00ffULL) |
+		       (word & 0xff00ff00ff00ff00ULL) >> (8 - bits);
 		word = (word & 0x0000ffff0000ffffULL) |
 		       (word & 0xffff0000ffff0000ULL) >> (16 - 2 * bits);
 		word = (u32)word | word >> 32 << 4 * bits;
@@ -63,7 +64,8 @@ static void unpack_bits(u8 *plane, const u8 *in, u32 count, u32 bits)
 }
 
 /* No byte of @plane has a bit that @mask lacks, and zeros follow it. */
-static void put_plane(struct bytes *out, const u8 *plane, u32 count, u8 mask, ZSTD_CCtx *zstd)
+static void put_plane(struct bytes *out, const u8 *plane, u32 count, u8 mask,
+		      struct ZSTD_CCtx_s *zstd)
 {
 	u32 bits = 32 - __builtin_clz(mask | 1), size = packed_size(count, bits);
 	u8 packed[CHUNK_MAX_COUNT + sizeof(u64)];
@@ -108,7 +110,7 @@ static void split(u8 (*restrict planes)[PLANE_ROOM], const u64 *restrict values,
 }
 
 void column_put(struct bytes *out, enum column_id id, struct column *column, u32 count,
-		ZSTD_CCtx *zstd)
+		struct ZSTD_CCtx_s *zstd)
 {
 	u8 planes[4][PLANE_ROOM];
 	u32 nr_planes;
@@ -127,14 +129,16 @@ void column_put(struct bytes *out, enum column_id id, struct column *column, u32
 	column->bits = 0;
 }
 
-ZSTD_CCtx *column_packer(void)
+struct ZSTD_CCtx_s *column_packer(void)
 {
-	ZSTD_CCtx *zstd = alloc_checked(ZSTD_createCCtx());
+	struct ZSTD_CCtx_s *zstd = alloc_checked(ZSTD_createCCtx());
+	size_t result;
 
-	/* In a plane, short matches are chance. Look only for long runs, and entropy-code the rest. */
+	/* Short matches in a plane are chance: look for long runs, and entropy-code the rest. */
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
-	if (!ZSTD_isError(ZSTD_CCtx_setParameter(zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable)))
+	result = ZSTD_CCtx_setParameter(zstd, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+	if (!ZSTD_isError(result))
 		ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, 64);
 	return zstd;
 }

@@ -28,10 +28,10 @@ static inline void column_set(struct column *column, u32 index, u64 value)
 }
 
 /* A context that suits column_put(). */
-ZSTD_CCtx *column_packer(void);
+struct ZSTD_CCtx_s *column_packer(void);
 /* Appends the first @count values and empties the column. One of all zeros takes no room. */
 void column_put(struct bytes *out, enum column_id id, struct column *column, u32 count,
-		ZSTD_CCtx *zstd);
+		struct ZSTD_CCtx_s *zstd);
 
 /* A column read back. One that is absent has no planes, and reads as zeros. */
 struct planes {

@@ -47,7 +47,7 @@ struct chunk_header {
 	u32 count;		/* records */
 	u32 unpacked_size;	/* of a chunk of rows */
 	u64 first_time, last_time;
-	u64 base;		/* CHUNK_HEAP: allocations before it; CHUNK_END: the index's offset */
+	u64 base;		/* heap: the allocations before it; end: the index's offset */
 	u32 payload_sum;
 	u32 header_sum;		/* of all the above */
 };

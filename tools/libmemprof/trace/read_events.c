@@ -29,7 +29,8 @@ struct trace_events *trace_events_open(struct trace_reader *reader, u32 streams,
 
 	events->spent = streams & TRACE_ALL_STREAMS;
 	for (u32 i = 0; i < NR_ROW_STREAMS; i++)
-		events->rows[i].cursor = row_cursor_of(&reader->source, row_chunks[i], &reader->kept);
+		events->rows[i].cursor = row_cursor_of(&reader->source, row_chunks[i],
+						       &reader->kept);
 	if (streams & TRACE_STREAM_HEAP) {
 		events->heap = heap_cursor_open(reader, from, error);
 		if (!events->heap) {

@@ -39,7 +39,8 @@ static inline u64 freed_serial(u64 action, u64 latest)
 
 static inline bool is_dead(const struct heap_cursor *cursor, u64 serial)
 {
-	return serial / 64 < cursor->dead.count && cursor->dead.items[serial / 64] >> serial % 64 & 1;
+	return serial / 64 < cursor->dead.count &&
+	       cursor->dead.items[serial / 64] >> serial % 64 & 1;
 }
 
 static int find_floors(struct trace_reader *reader, const struct chunk *chunks, size_t count,
@@ -156,7 +157,7 @@ struct heap_cursor *heap_cursor_open(struct trace_reader *reader, u64 from, stru
 	return cursor;
 }
 
-/* Lists the records of the batch that are not left out, and puts serials in place of actions. */
+/* Lists the records of the batch that are not left out, and finds their serials. */
 static u32 choose(struct heap_cursor *cursor, const u64 *actions, u64 *serials, u16 *chosen)
 {
 	const struct decoder *decoder = &cursor->decoder;

@@ -13,13 +13,19 @@ struct trace_samples {
 
 /* Where a batch goes. */
 struct destination {
-	void *first;
+	struct trace_sample *first;
 	size_t stride;
 	u32 count;
 };
 
+static inline struct trace_sample *sample_at(struct trace_sample *first, size_t stride, size_t i)
+{
+	return (void *)((char *)first + i * stride);
+}
+
 #define for_each_sample(sample, i, to)							\
-	for (size_t i = 0; (sample) = (to).first + i * (to).stride, i < (to).count; i++)
+	for (size_t i = 0; i < (to).count &&						\
+	     ((sample) = sample_at((to).first, (to).stride, i), true); i++)
 
 static u64 columns_for(u32 fields)
 {
@@ -84,7 +90,7 @@ static void fill_common(struct decoder *decoder, struct destination to)
 		sample->tid = task;
 		sample->cpu = cpu;
 		sample->cpu_node = cpu >> 32;
-		memcpy((void *)sample + ACCESS_OFFSET, &accesses[i], sizeof(*accesses));
+		memcpy((char *)sample + ACCESS_OFFSET, &accesses[i], sizeof(*accesses));
 	}
 }
 
@@ -199,8 +205,7 @@ int trace_samples_read(struct trace_samples *samples, struct trace_sample *first
 	while (count > early && decoder->times[count - 1] > samples->to)
 		count--;
 	for (int i = 0; early && i < count - early; i++)
-		memcpy((void *)first + i * stride, (void *)first + (i + early) * stride,
-		       sizeof(*first));
+		*sample_at(first, stride, i) = *sample_at(first, stride, i + early);
 	return count - early;
 }
 

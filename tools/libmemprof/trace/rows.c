@@ -19,23 +19,25 @@ struct machine_row {
 	u32 nr_distances;
 };
 
-#define MEMBER(type, member)	(((struct type *)0)->member)
+#define NOWHERE(type)		((struct type *)0)
 #define NUMBER(type, member)	{ FIELD_NUMBER, offsetof(struct type, member),		\
-				  sizeof(MEMBER(type, member)) }
+				  sizeof((*NOWHERE(type)).member) }
 #define NAME(type, member)	{ FIELD_NAME, offsetof(struct type, member) }
 #define LIST(type, member, count, limit, item)						\
-	{ FIELD_LIST, offsetof(struct type, member), sizeof(*MEMBER(type, member)),	\
+	{ FIELD_LIST, offsetof(struct type, member), sizeof(*(*NOWHERE(type)).member),\
 	  offsetof(struct type, count), limit, item }
 #define FIELDS(...)		((const struct field[]){ __VA_ARGS__, {} })
 #define PLAIN(type)		FIELDS({ FIELD_NUMBER, 0, sizeof(type) })
 
 #define EVENT(member)		NUMBER(trace_event, member)
-#define EVENT_HEAD		EVENT(time), EVENT(pid), EVENT(tid), EVENT(cpu)
+#define EVENT_FIELDS(...)	FIELDS(EVENT(time), EVENT(pid), EVENT(tid), EVENT(cpu),	\
+				       ##__VA_ARGS__)
 #define MACHINE(member)		NUMBER(trace_machine, member)
 #define TOTAL(member)		NUMBER(trace_totals, member)
 
 static const struct field task_fields[] = {
-	EVENT_HEAD, EVENT(task.parent_pid), EVENT(task.parent_tid), EVENT(task.start_time),
+	EVENT(time), EVENT(pid), EVENT(tid), EVENT(cpu),
+	EVENT(task.parent_pid), EVENT(task.parent_tid), EVENT(task.start_time),
 	NAME(trace_event, task.comm), NAME(trace_event, task.path), {}
 };
 
@@ -54,21 +56,21 @@ static const struct field frame_fields[] = {
 };
 
 static const struct field *const layouts[NR_ROW_TYPES] = {
-	[TRACE_MAP] = FIELDS(EVENT_HEAD, EVENT(map.start), EVENT(map.size), EVENT(map.offset),
-			     EVENT(map.device), EVENT(map.inode), EVENT(map.flags),
-			     EVENT(map.module), NAME(trace_event, map.path)),
-	[TRACE_UNMAP] = FIELDS(EVENT_HEAD, EVENT(map.start), EVENT(map.size)),
-	[TRACE_REMAP] = FIELDS(EVENT_HEAD, EVENT(remap.old_start), EVENT(remap.old_size),
-			       EVENT(remap.start), EVENT(remap.size)),
+	[TRACE_MAP] = EVENT_FIELDS(EVENT(map.start), EVENT(map.size), EVENT(map.offset),
+				   EVENT(map.device), EVENT(map.inode), EVENT(map.flags),
+				   EVENT(map.module), NAME(trace_event, map.path)),
+	[TRACE_UNMAP] = EVENT_FIELDS(EVENT(map.start), EVENT(map.size)),
+	[TRACE_REMAP] = EVENT_FIELDS(EVENT(remap.old_start), EVENT(remap.old_size),
+				     EVENT(remap.start), EVENT(remap.size)),
 	[TRACE_COMM] = task_fields,
 	[TRACE_FORK] = task_fields,
 	[TRACE_EXEC] = task_fields,
-	[TRACE_EXIT] = FIELDS(EVENT_HEAD),
-	[TRACE_LOST] = FIELDS(EVENT_HEAD, EVENT(lost.what), EVENT(lost.count)),
-	[TRACE_THROTTLE] = FIELDS(EVENT_HEAD, EVENT(throttle.duration)),
-	[TRACE_STACK] = FIELDS(EVENT_HEAD, EVENT(stack.sp)),
-	[TRACE_TOUCH] = FIELDS(EVENT_HEAD, EVENT(touch.addr), EVENT(touch.ip), EVENT(touch.node),
-			       EVENT(touch.page_shift), EVENT(touch.flags)),
+	[TRACE_EXIT] = EVENT_FIELDS(),
+	[TRACE_LOST] = EVENT_FIELDS(EVENT(lost.what), EVENT(lost.count)),
+	[TRACE_THROTTLE] = EVENT_FIELDS(EVENT(throttle.duration)),
+	[TRACE_STACK] = EVENT_FIELDS(EVENT(stack.sp)),
+	[TRACE_TOUCH] = EVENT_FIELDS(EVENT(touch.addr), EVENT(touch.ip), EVENT(touch.node),
+				     EVENT(touch.page_shift), EVENT(touch.flags)),
 	[ROW_MACHINE] = FIELDS(NAME(trace_machine, host), NAME(trace_machine, boot_id),
 			       NAME(trace_machine, kernel), NAME(trace_machine, cpu_model),
 			       NAME(trace_machine, command), NAME(trace_machine, producer),
@@ -130,7 +132,8 @@ static void put_name(struct bytes *out, const char *name)
 static void put_fields(struct bytes *out, const struct field *field, const void *record)
 {
 	for (; field->kind; field++) {
-		const void *place = record + field->offset, *items;
+		const u8 *place = (const u8 *)record + field->offset, *items;
+		const char *name;
 		u32 count;
 
 		switch (field->kind) {
@@ -138,11 +141,12 @@ static void put_fields(struct bytes *out, const struct field *field, const void 
 			bytes_put_number(out, load_number(place, field->size));
 			break;
 		case FIELD_NAME:
-			put_name(out, *(const char *const *)place);
+			memcpy(&name, place, sizeof(name));
+			put_name(out, name);
 			break;
 		case FIELD_LIST:
 			memcpy(&items, place, sizeof(items));
-			count = *(const u32 *)(record + field->count_offset);
+			memcpy(&count, (const u8 *)record + field->count_offset, sizeof(count));
 			count = items ? min(count, field->limit) : 0;
 			bytes_put_number(out, count);
 			for (u32 i = 0; i < count; i++)
@@ -173,6 +177,11 @@ void row_put(struct bytes *out, u32 type, const void *record)
 	for (; size >= 0x80; size >>= 7)
 		*length++ = size | 0x80;
 	*length = size;
+}
+
+static void *place_of(void *record, u16 offset)
+{
+	return (u8 *)record + offset;
 }
 
 static void take_number(struct byte_source *in, void *place, u16 size)
@@ -210,7 +219,7 @@ static void take_list(struct byte_source *in, const struct field *field, void *r
 {
 	u64 count = bytes_take_number(in);
 	const void *kept;
-	void *items;
+	u8 *items;
 
 	if (count > field->limit)
 		in->bad = true;
@@ -221,8 +230,8 @@ static void take_list(struct byte_source *in, const struct field *field, void *r
 		take_fields(in, field->item, items + i * field->size, keep);
 	kept = strtab_get(keep, strtab_add_bytes(keep, items, count * field->size));
 	free(items);
-	memcpy(record + field->offset, &kept, sizeof(kept));
-	*(u32 *)(record + field->count_offset) = count;
+	memcpy(place_of(record, field->offset), &kept, sizeof(kept));
+	*(u32 *)place_of(record, field->count_offset) = count;
 }
 
 static void take_fields(struct byte_source *in, const struct field *field, void *record,
@@ -230,9 +239,9 @@ static void take_fields(struct byte_source *in, const struct field *field, void 
 {
 	for (; field->kind; field++) {
 		if (field->kind == FIELD_NUMBER)
-			take_number(in, record + field->offset, field->size);
+			take_number(in, place_of(record, field->offset), field->size);
 		else if (field->kind == FIELD_NAME)
-			*(const char **)(record + field->offset) = take_name(in, keep);
+			*(const char **)place_of(record, field->offset) = take_name(in, keep);
 		else
 			take_list(in, field, record, keep);
 	}

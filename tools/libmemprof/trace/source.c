@@ -7,9 +7,10 @@
 #include "util/io.h"
 
 #define HEADER_SIZE sizeof(struct chunk_header)
+#define CUT_SHORT "cut short: its recording was killed, ran out of space or is still going"
 
-static int damaged(const struct source *source, const struct chunk *chunk, const char *cause,
-		   struct error *error)
+static int refuse_chunk(const struct source *source, const struct chunk *chunk, const char *cause,
+			struct error *error)
 {
 	return error_set(error,
 			 "%s is damaged: the chunk at byte %llu %s; copy or record it again, or keep what comes before with 'head -c %llu'",
@@ -18,7 +19,7 @@ static int damaged(const struct source *source, const struct chunk *chunk, const
 
 int source_malformed(const struct source *source, const struct chunk *chunk, struct error *error)
 {
-	return damaged(source, chunk, "is malformed, or exceeds the format's limits", error);
+	return refuse_chunk(source, chunk, "is malformed, or exceeds the format's limits", error);
 }
 
 int source_fetch(const struct source *source, const struct chunk *chunk, struct bytes *payload,
@@ -33,7 +34,7 @@ int source_fetch(const struct source *source, const struct chunk *chunk, struct 
 	if (got < 0)
 		return error_errno(error, "cannot read %s", source->name);
 	if ((size_t)got < size || trace_checksum(payload->items, size) != chunk->header.payload_sum)
-		return damaged(source, chunk, "fails its checksum", error);
+		return refuse_chunk(source, chunk, "fails its checksum", error);
 	return 0;
 }
 
@@ -43,7 +44,8 @@ static bool within_limits(const struct chunk_header *header, const struct chunk_
 	    header->unpacked_size > header->size * CHUNK_MAX_RATIO ||
 	    header->first_time > header->last_time)
 		return false;
-	if (earlier->count && header->first_time < earlier->items[earlier->count - 1].header.last_time)
+	if (earlier->count &&
+	    header->first_time < earlier->items[earlier->count - 1].header.last_time)
 		return false;
 	if (header->type == CHUNK_SAMPLES || header->type == CHUNK_HEAP)
 		return header->count <= min(CHUNK_MAX_COUNT, header->size / CHUNK_MIN_RECORD);
@@ -139,10 +141,8 @@ static int walk(struct source *source, struct error *error)
 	}
 	if (drop_if_torn(source, &last))
 		offset = last.offset;
-	source->warning = xasprintf("%s %s; using the whole chunks in its first %llu bytes",
-				    source->name,
-				    cut ? "is cut short: its recording was killed, ran out of space or is still going" :
-				    "is damaged", offset);
+	source->warning = xasprintf("%s is %s; using the whole chunks in its first %llu bytes",
+				    source->name, cut ? CUT_SHORT : "damaged", offset);
 	return 0;
 }
 
@@ -178,7 +178,8 @@ int source_open(struct source *source, int fd, const char *name, struct error *e
 	if (fstat(fd, &status))
 		return error_errno(error, "cannot read %s", name);
 	if (isatty(fd))
-		return error_set(error, "%s is a terminal; name a trace file, or pipe one in", name);
+		return error_set(error, "%s is a terminal; name a trace file, or pipe one in",
+				 name);
 	size = S_ISREG(status.st_mode) ? pread_all(fd, &header, sizeof(header), 0) :
 					 read_all(fd, &header, sizeof(header));
 	if (size < 0)
@@ -191,7 +192,8 @@ int source_open(struct source *source, int fd, const char *name, struct error *e
 	} else {
 		source->fd = spool_to_file(fd, &header, sizeof(header));
 		if (source->fd < 0)
-			return error_errno(error, "cannot copy %s to a file in $TMPDIR or /tmp", name);
+			return error_errno(error, "cannot copy %s to a file in $TMPDIR or /tmp",
+					   name);
 	}
 	if (source->fd < 0 || fstat(source->fd, &status))
 		return error_errno(error, "cannot read %s", name);
@@ -231,7 +233,8 @@ static int unpack_next(struct row_cursor *cursor, struct error *error)
 	if (ZSTD_decompressDCtx(cursor->zstd, cursor->unpacked.items, size, cursor->stored.items,
 				cursor->stored.count) != size)
 		return source_malformed(cursor->source, chunk, error);
-	cursor->rows = (struct byte_source){ cursor->unpacked.items, cursor->unpacked.items + size };
+	cursor->rows.at = cursor->unpacked.items;
+	cursor->rows.end = cursor->rows.at + size;
 	return 0;
 }
 

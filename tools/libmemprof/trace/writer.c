@@ -157,7 +157,8 @@ static void add_event(struct trace_writer *writer, enum chunk_type chunk, struct
 
 static u32 chain_id(struct trace_writer *writer, const struct trace_chain *chain, const char *name)
 {
-	struct chain_row row = { min(chain->depth, (u32)TRACE_MAX_CHAIN), chain->ips, name };
+	u32 depth = min(chain->depth, (u32)TRACE_MAX_CHAIN);
+	struct chain_row row = { depth, chain->ips, name };
 	size_t size = row.depth * sizeof(u64), known;
 	const void *key = row.ips;
 	u32 id;

@@ -57,5 +57,5 @@ void prefer_huge_pages(void *memory)
 		return;
 	/* Advice for only a part of malloc()'s mapping would split it, and realloc() would copy. */
 	before = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
-	madvise(memory - before, before + size, MADV_HUGEPAGE);
+	madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }

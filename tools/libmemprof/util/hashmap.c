@@ -12,8 +12,11 @@ static void grow(struct hashmap *map)
 	map->shift = __builtin_clzll(map->room) + 1;
 	map->entries = xcalloc(map->room, sizeof(*map->entries));
 	prefer_huge_pages(map->entries);
-	hashmap_for_each(entry, &old)
-		*hashmap_probe(map, entry->key, entry->subkey) = *entry;
+	hashmap_for_each(entry, &old) {
+		struct hashmap_entry *slot = hashmap_probe(map, entry->key, entry->subkey);
+
+		*slot = *entry;
+	}
 	free(old.entries);
 }
 

@@ -68,10 +68,17 @@ static inline u32 hashmap_intern(struct hashmap *map, u64 key, u32 subkey)
 	return id;
 }
 
+/* The first entry in use from slot @index on, or NULL. */
+static inline struct hashmap_entry *hashmap_from(const struct hashmap *map, size_t index)
+{
+	while (index < map->room && !map->entries[index].value)
+		index++;
+	return index < map->room ? &map->entries[index] : NULL;
+}
+
 /* Declares @entry, a pointer to each entry in turn, in no particular order. */
 #define hashmap_for_each(entry, map)							\
-	for (struct hashmap_entry *entry = (map)->entries;				\
-	     entry && entry < (map)->entries + (map)->room; entry++)			\
-		if (!entry->value) {} else
+	for (__auto_type entry = hashmap_from(map, 0); entry;				\
+	     entry = hashmap_from(map, (entry) - (map)->entries + 1))
 
 #endif

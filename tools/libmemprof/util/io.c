@@ -15,13 +15,13 @@ int write_all(int fd, const void *bytes, size_t size)
 			continue;
 		if (done < 0)
 			return -1;
-		bytes += done;
+		bytes = (const char *)bytes + done;
 		size -= done;
 	}
 	return 0;
 }
 
-static ssize_t fill(int fd, void *bytes, size_t size, const u64 *offset)
+static ssize_t fill(int fd, char *bytes, size_t size, const u64 *offset)
 {
 	size_t total = 0;
 

@@ -9,7 +9,7 @@ void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size)
 	size_t size;
 
 	*room = max(wanted, *room + *room / 2 + 4);
-	/* The kernel aligns a mapping of whole huge pages, and then moves it without splitting any. */
+	/* The kernel aligns a mapping of whole huge pages, and moves it without a split. */
 	if (!__builtin_mul_overflow(*room, item_size, &size) && size > HUGE_PAGE_SIZE / 2 &&
 	    size < SIZE_MAX / 2) {
 		size = DIV_ROUND_UP(size + MALLOC_OVERHEAD, HUGE_PAGE_SIZE) * HUGE_PAGE_SIZE;

@@ -18,7 +18,7 @@
 
 #include "util/alloc.h"
 
-#define VEC(type) struct { type *items; size_t count, room; }
+#define VEC(type) struct { typeof(type *) items; size_t count, room; }
 
 void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
@@ -78,8 +78,8 @@ void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
 /* Declares @item, a pointer to each item in turn. */
 #define vec_for_each(item, vec)								\
-	for (typeof(*(vec)->items) *item = (vec)->items;				\
-	     item && item < (vec)->items + (vec)->count; item++)
+	for (typeof((vec)->items + 1) item = (vec)->items;				\
+	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define vec_free(vec) ({								\
 	__auto_type fv_ = (vec);							\

@@ -8,16 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "tests/fuzz/libfuzzer.h"
 #include "tests/lib/drain.h"
 #include "trace/sink.h"
 #include "util/io.h"
 #include "util/random.h"
 
 #define MAX_CONTENTS 65536
-
-size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t room);
-size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room, unsigned int seed);
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static const u8 *take_chunk(struct byte_source *in, struct chunk_header *header)
 {

@@ -105,7 +105,7 @@ static const char *next_line(void)
 		if (strcmp(command, "set"))
 			return command;
 		vec_for_each(word, &script.words)
-			*vec_splice(&script.defaults, 0, 0, 1) = *word;
+			vec_splice(&script.defaults, 0, 0, 1)[0] = *word;
 	}
 	return NULL;
 }

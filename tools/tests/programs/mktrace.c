@@ -7,9 +7,9 @@
  * make a value literal; within them \xNN, \n, \" and \\ work.
  *
  *   machine  nodes=0,1 cpus=2 (dealt to the nodes in turn) cpuless=NODE,... engine= period=
- *            host= boot_id= command= emulated=1 global=1 attached=1        [first, if at all]
- *   process  pid=100 comm=app base= start_time=	loads the stock program; sets the default pid
- *   variable name= size=				a static variable of it, whose address is @NAME
+ *            host= boot_id= command= emulated=1 global=1 attached=1  [first, if at all]
+ *   process  pid=100 comm=app base= start_time=	loads the stock program, sets pid=
+ *   variable name= size=		a static variable of it, whose address is @NAME
  *   sample   fn= | ip=, addr= op=load level=dram latency= node= cpu_node= phys= sp= width=
  *            page_shift= kernel=1 flags= ibs1= ibs2= ibs3= chain=
  *   alloc    addr= size= chain= pool=NAME		free   addr= pool=1
@@ -124,7 +124,8 @@ static u64 stock_code(const char *text)
 	struct trace_frame frame = parse_frame(text);
 	size_t known_functions = functions.entries.count, known_places = places.entries.count;
 	u32 id = strtab_add(&functions, frame.function);
-	u64 start = STOCK_TEXT + (id - 1) * FUNCTION_SIZE, addr = start + frame.line % FUNCTION_SIZE;
+	u64 start = STOCK_TEXT + (id - 1) * FUNCTION_SIZE;
+	u64 addr = start + frame.line % FUNCTION_SIZE;
 
 	if (id > known_functions)
 		trace_write_symbol(writer, &(struct trace_symbol){
@@ -262,7 +263,8 @@ static void add_process(void)
 		base, STOCK_DATA, 0, 1, 1, TRACE_MAP_READ | TRACE_MAP_EXEC, STOCK_MODULE, "/bin/app"
 	};
 	add_event(TRACE_MAP)->map = (struct trace_map){
-		base + STOCK_DATA, STOCK_SIZE - STOCK_DATA, .flags = TRACE_MAP_READ | TRACE_MAP_WRITE
+		base + STOCK_DATA, STOCK_SIZE - STOCK_DATA,
+		.flags = TRACE_MAP_READ | TRACE_MAP_WRITE
 	};
 }
 
@@ -319,7 +321,8 @@ static void repeat(const char *command)
 	if (until && until < start)
 		die("until is before t");
 	for (script.index = 0; script.index < count; script.index++) {
-		now = start + (until ? (until - start) * script.index / count : step * script.index);
+		now = start + (until ? (until - start) * script.index / count :
+				       step * script.index);
 		if (!strcmp(command, "sample"))
 			add_sample();
 		else if (!strcmp(command, "process"))
@@ -436,10 +439,12 @@ static void write_bulk(void)
 {
 	u64 samples = number("samples", 0), allocations = number("allocations", 0), made = 0;
 	struct bulk bulk = {
-		number("live", allocations / 10 + 1) ?: 1, min(number("size", 512), 32768ULL),
+		number("live", allocations / 10 + 1) ?: 1, number("size", 512),
 		number("threads", 8) ?: 1
 	};
 
+	if (bulk.size < 32 || bulk.size > 32768)
+		die("size must be from 32 to 32k");
 	add_process();
 	add_event(TRACE_MAP)->map = (struct trace_map){ BULK_HEAP, bulk.live * bulk.size };
 	for (u64 i = 1; i < bulk.threads; i++)
@@ -492,7 +497,8 @@ static void begin(void)
 		.command = kept_text("command"), .engine = kept_text("engine") ?: "ibs",
 		.producer = "mktrace", .keep = "memory", .clock = "monotonic",
 		.period = number("period", 65536),
-		.flags = number("emulated", 0) * TRACE_EMULATED | number("global", 0) * TRACE_GLOBAL |
+		.flags = number("emulated", 0) * TRACE_EMULATED |
+			 number("global", 0) * TRACE_GLOBAL |
 			 number("attached", 0) * TRACE_ATTACHED,
 		.nr_cpus = number("cpus", nr_homes), .cpu_nodes = cpu_nodes,
 		.nr_nodes = count, .nodes = nodes, .distances = distances,

@@ -145,7 +145,8 @@ static void tasks(void)
 	check(AT(4)->process == AT(3)->process && is(AT(4)->comm, "second"),
 	      "a sample just after an exit is still that process's");
 	check(AT(5)->process != AT(3)->process && AT(5)->thread != AT(3)->thread &&
-	      replay_process(replay, AT(5)->process)->start_time == 77, "a reused pid is a new process");
+	      replay_process(replay, AT(5)->process)->start_time == 77,
+	      "a reused pid is a new process");
 	check(AT(5)->kind == REPLAY_ANON && AT(5)->object != AT(2)->object,
 	      "a child has its own copy of a mapping");
 }
@@ -227,7 +228,8 @@ static void kinds(void)
 	SAMPLE(.addr = A);
 	SAMPLE(.addr = 5);
 	play();
-	check(holds(0, REPLAY_STATIC, "table", 0x10), "a variable in .bss, beyond the file's mapping");
+	check(holds(0, REPLAY_STATIC, "table", 0x10),
+	      "a variable in .bss, beyond the file's mapping");
 	check(holds(1, REPLAY_SECTION, "one.so:.bss", 0x2700), "a section");
 	check(holds(2, REPLAY_FILE, "/data", 8), "a mapped file");
 	check(holds(3, REPLAY_ANON, "[anon]", 8), "an anonymous mapping");
@@ -262,13 +264,14 @@ static void mappings(void)
 	SAMPLE(.addr = 2 * MB);
 	play();
 	check(AT(1)->object == AT(0)->object && AT(2)->object != AT(0)->object &&
-	      OBJECT(2)->size == MB, "mappings that the kernel merges stay apart");
+	      OBJECT(2)->size == MB, "areas that the kernel merges stay apart");
 	check(AT(3)->object == AT(0)->object && OBJECT(3)->size == 4 * MB && !AT(4)->object,
 	      "a mapping that moves and grows is the same object");
-	equal("and keeps its first touches", 10, TOUCHER(3));
+	equal("and keeps its first toucher", 10, TOUCHER(3));
 	check(!AT(5)->object && AT(6)->object == AT(0)->object && AT(6)->offset == 2 * MB,
 	      "a hole leaves the rest as it was");
-	check(AT(7)->mapping == AT(8)->mapping && OBJECT(7)->size == 2 * MB, "[heap] grows in place");
+	check(AT(7)->mapping == AT(8)->mapping && OBJECT(7)->size == 2 * MB,
+	      "[heap] grows in place");
 }
 
 static void allocate_from(u64 base, u64 addr, u64 size, const char *pool)
@@ -310,13 +313,15 @@ static void blocks(void)
 	EVENT(TRACE_FREE, .heap = { 9 * MB });
 	play();
 	check(holds(0, REPLAY_POOL, "rows", 8), "a pool's range wins over the block that holds it");
-	check(holds(1, REPLAY_HEAP, "make_grid", 8), "which is there again when the range is freed");
+	check(holds(1, REPLAY_HEAP, "make_grid", 8),
+	      "which is there again when the range is freed");
 	check(is(SITE(1)->key, "heap make_grid grid.h:12") && SITE(1)->stack.depth == 3,
 	      "a site is the first call outside the allocator, inlined or not");
 	check(!AT(2)->object && AT(3)->object != AT(1)->object, "a reused address is a new object");
 	check(OBJECT(4)->serial == OBJECT(1)->serial && AT(4)->object != AT(1)->object &&
 	      !OBJECT(4)->free_time, "a child keeps its copy of a block that its parent frees");
-	check(AT(5)->site == AT(1)->site && SITE(5)->allocations == 3, "a site is the same across ASLR");
+	check(AT(5)->site == AT(1)->site && SITE(5)->allocations == 3,
+	      "a site is the same across ASLR");
 	equal("a free after the last sample is seen", now, OBJECT(5)->free_time);
 }
 
@@ -342,8 +347,9 @@ static void touches(void)
 	      "a sample has the touch of its page, small or huge");
 	check(OBJECT(0)->touch == AT(1)->touch && replay_touch(replay, AT(1)->touch)->cpu_node == 8,
 	      "an object prefers a touch within its own life");
-	check(TOUCHER(3) == 10 && TOUCHER(4) == 20, "a child has its parent's pages until it copies one");
-	check(!AT(5)->touch, "a new mapping has no touches");
+	check(TOUCHER(3) == 10 && TOUCHER(4) == 20,
+	      "a child has its parent's pages until it copies one");
+	check(!AT(5)->touch, "a new mapping is untouched");
 }
 
 static void wrappers(void)

@@ -71,7 +71,7 @@ static void heap_step(struct trace_writer *writer, struct trace_event event)
 		model_free(pid, block.start, block.pool, false);
 		return;
 	}
-	/* Half the time the free before an address is used again is lost. */
+	/* Before an address is used again, its free is lost half the time. */
 	for (size_t i = heaps[pid].count; i--;) {
 		const struct model_block *block = &heaps[pid].items[i];
 
@@ -86,7 +86,8 @@ static void heap_step(struct trace_writer *writer, struct trace_event event)
 	event.heap.size = 1 + random_below(&seed, 1ULL << random_below(&seed, 21));
 	event.heap.chain = (struct trace_chain){ &caller, 1 };
 	trace_write_event(writer, &event);
-	vec_push(&heaps[pid], { event.heap.addr, event.heap.size, ++serial, event.heap.pool, true });
+	vec_push(&heaps[pid],
+		 { event.heap.addr, event.heap.size, ++serial, event.heap.pool, true });
 }
 
 static void task_step(struct trace_writer *writer, struct trace_event event)
@@ -97,10 +98,11 @@ static void task_step(struct trace_writer *writer, struct trace_event event)
 	event.tid = pid;
 	event.type = choice ? TRACE_FORK : TRACE_EXEC;
 	if (choice == 1)
-		trace_write_event(writer, &(struct trace_event){ event.time, TRACE_EXIT, pid, pid });
+		trace_write_event(writer,
+				  &(struct trace_event){ event.time, TRACE_EXIT, pid, pid });
 	event.task.parent_pid = parent;
 	event.task.parent_tid = parent;
-	event.task.comm = choice ? NULL : (const char *[]){ "a", "b" }[event.time % 2];
+	event.task.comm = choice ? NULL : event.time % 2 ? "a" : "b";
 	trace_write_event(writer, &event);
 	heaps[pid].count = 0;
 	for (size_t i = 0; choice && i < heaps[parent].count; i++) {
@@ -183,7 +185,9 @@ static struct answer answer_for(struct replay *replay, const struct replay_sampl
 		replay_touch(replay, sample->touch)->time,
 	};
 
-	return (struct answer){ sample->raw.time, object->serial, XXH3_64bits(facts, sizeof(facts)) };
+	return (struct answer){
+		sample->raw.time, object->serial, XXH3_64bits(facts, sizeof(facts))
+	};
 }
 
 /* Returns how many answers there are. */

@@ -30,7 +30,9 @@ static void make_trace(void)
 		});
 		if (i % PER_FLUSH < PER_FLUSH - 1)
 			continue;
-		trace_write_event(writer, &(struct trace_event){ i, TRACE_MAP, 1, 1, .map = { i, i } });
+		trace_write_event(writer, &(struct trace_event){
+			i, TRACE_MAP, 1, 1, .map = { i, i }
+		});
 		trace_write_event(writer, &(struct trace_event){ i, TRACE_TOUCH, 1, 1 });
 		trace_write_event(writer, &(struct trace_event){
 			i, TRACE_ALLOC, 1, 1, .heap = { 4096, 64, { &caller, 1 } }
@@ -79,7 +81,7 @@ static void refused(const char *name, long result, const char *words)
 
 static void cut_everywhere(void)
 {
-	const struct chunk_header *machine = (void *)whole.items + sizeof(struct file_header);
+	const struct chunk_header *machine = (void *)&whole.items[sizeof(struct file_header)];
 	size_t usable = sizeof(struct file_header) + sizeof(*machine) + machine->size, wrong = 0;
 
 	for (size_t size = 0; size < whole.count; size++) {
@@ -105,11 +107,13 @@ static void damage_everywhere(void)
 		total = read_bytes(whole.items, whole.count);
 		whole.items[at] ^= BIT(at % 8);
 		errors += total < 0;
-		silent += total < 0 ? !strstr(error.text, "the-file") : total != FLUSHES * PER_FLUSH;
+		silent += total < 0 ? !strstr(error.text, "the-file") :
+				      total != FLUSHES * PER_FLUSH;
 	}
 	equal("a changed bit is refused by name, or costs no sample", 0, silent);
 	whole.items[chunk_ends[1] - 1] ^= 1;
-	refused("damaged samples fail their checksum", read_bytes(whole.items, whole.count), "checksum");
+	refused("damaged samples fail their checksum", read_bytes(whole.items, whole.count),
+		"checksum");
 	check(read_bytes(whole.items, chunk_ends[1]) == PER_FLUSH && warned,
 	      "a torn last chunk is dropped with a warning");
 	whole.items[chunk_ends[1] - 1] ^= 1;
@@ -188,7 +192,7 @@ static void claims_are_limited(void)
 	u8 bomb[1024];
 	size_t size = ZSTD_compress(bomb, sizeof(bomb), zeros, 4 << 20, 1);
 
-	refused("a chunk over the largest size", with_chunk(header, zeros, sizeof(zeros)), "limits");
+	refused("a chunk that is too large", with_chunk(header, zeros, sizeof(zeros)), "limits");
 	header.unpacked_size = 4 << 20;
 	refused("a chunk that unpacks too far", with_chunk(header, bomb, size), "limits");
 	header.unpacked_size = 100;
@@ -199,7 +203,7 @@ static void claims_are_limited(void)
 	refused("or too many for its size", with_chunk(header, zeros, 10), "limits");
 	header = (struct chunk_header){ CHUNK_SAMPLES, 0, 1, 0, 3, 99 };
 	refused("chunks out of time order", with_chunk(header, zeros, 10), "malformed");
-	refused("a chain of 2^28 calls", ROWS(CHUNK_CHAINS, "\x46\x05\xff\xff\xff\x7f\x00"), "limits");
+	refused("2^28 calls", ROWS(CHUNK_CHAINS, "\x46\x05\xff\xff\xff\x7f\x00"), "limits");
 	refused("a name of 256 MiB", ROWS(CHUNK_NOTES, "\x41\x05\xff\xff\xff\x7f\x00"), "limits");
 	refused("a row longer than its chunk", ROWS(CHUNK_TASKS, "\x07\x7f\x00"), "malformed");
 	refused("a column of 9 planes", ONE_SAMPLE("\x01\x01\x09"), "malformed");

@@ -17,7 +17,8 @@ static bool same_name(const char *a, const char *b)
 
 static bool same_chain(const struct trace_chain *a, const struct trace_chain *b)
 {
-	return a->depth == b->depth && (!a->depth || !memcmp(a->ips, b->ips, a->depth * sizeof(u64)));
+	return a->depth == b->depth &&
+	       (!a->depth || !memcmp(a->ips, b->ips, a->depth * sizeof(u64)));
 }
 
 /* A number of any width, so that every count of planes comes up; often unknown. */
@@ -126,7 +127,8 @@ static bool same_event(const struct trace_event *a, const struct trace_event *b)
 		return a->task.parent_pid == b->task.parent_pid &&
 		       a->task.parent_tid == b->task.parent_tid &&
 		       a->task.start_time == b->task.start_time &&
-		       same_name(a->task.comm, b->task.comm) && same_name(a->task.path, b->task.path);
+		       same_name(a->task.comm, b->task.comm) &&
+		       same_name(a->task.path, b->task.path);
 	if (a->type == TRACE_ALLOC || a->type == TRACE_FREE)
 		return a->heap.addr == b->heap.addr && a->heap.size == b->heap.size &&
 		       a->heap.pool == b->heap.pool && a->heap.serial == b->heap.serial &&
@@ -155,7 +157,8 @@ static void description_comes_back(struct trace_reader *reader)
 	      symbols->modules[0].segments[0].memory_size == 4 && symbols->nr_lines == 1 &&
 	      symbols->lines[0].frames[1].line == 9 && !symbols->lines[0].frames[1].function,
 	      "modules and inlined lines come back");
-	equal("a name that is too long is cut", TRACE_MAX_NAME - 1, strlen(symbols->symbols[0].name));
+	equal("a name that is too long is cut", TRACE_MAX_NAME - 1,
+	      strlen(symbols->symbols[0].name));
 }
 
 static void events_come_back(void)
@@ -175,7 +178,9 @@ static void events_come_back(void)
 		trace_write_event(writer, &all_events[i]);
 	memset(long_name, 'x', sizeof(long_name) - 1);
 	trace_write_symbol(writer, &(struct trace_symbol){ 1, .name = long_name });
-	trace_write_module(writer, &(struct trace_module){ 1, 0, "/a", 3, (u8 *)"\0\1\2", 1, &segment });
+	trace_write_module(writer, &(struct trace_module){
+		1, 0, "/a", 3, (u8 *)"\0\1\2", 1, &segment
+	});
 	trace_write_line(writer, &(struct trace_line){ 1, 2, 3, 2, frames });
 	trace_write_note(writer, "no addresses", "-d");
 	trace_write_note(writer, "no addresses", "-d");

@@ -45,7 +45,8 @@ static void strings_are_kept_once(void)
 	}
 	equal("equal strings have one id", 10001, table.entries.count);
 	check(first == strtab_keep(&table, "first"), "a string does not move as the table grows");
-	check(!strtab_keep(&table, NULL) && !*strtab_keep(&table, ""), "NULL is not the empty string");
+	check(!strtab_keep(&table, NULL) && !*strtab_keep(&table, ""),
+	      "NULL is not the empty string");
 	strtab_free(&table);
 }
 

@@ -219,4 +219,20 @@ const struct replay_touch *replay_touch(const struct replay *replay, u32 id);
 u32 replay_stack(struct replay *replay, const struct replay_sample *sample);
 struct replay_stack replay_frames(const struct replay *replay, u32 stack);
 
+/* What is left of a sample's stack without the frames of its own instruction. */
+static inline struct replay_stack stack_callers(struct replay_stack stack)
+{
+	for (bool own = true; own && stack.depth; stack.depth--)
+		own = stack.frames++->inlined;
+	return stack;
+}
+
+static inline struct replay_stack replay_callers(struct replay *replay,
+						 const struct replay_sample *sample)
+{
+	if (!sample->raw.chain.depth)
+		return (struct replay_stack){};
+	return stack_callers(replay_frames(replay, replay_stack(replay, sample)));
+}
+
 #endif

@@ -32,12 +32,3 @@ char *frame_label(const struct replay_frame *frame)
 	free(source);
 	return label;
 }
-
-struct replay_stack stack_callers(struct replay_stack stack)
-{
-	bool own = true;
-
-	for (; own && stack.depth; stack.depth--)
-		own = stack.frames++->inlined;
-	return stack;
-}

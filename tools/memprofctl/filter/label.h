@@ -17,9 +17,6 @@ char *source_label(const char *file, u32 line);
 /* "main (matrix.c:42)". Never NULL. */
 char *frame_label(const struct replay_frame *frame);
 
-/* What is left of a sample's stack without the frames of its own instruction. */
-struct replay_stack stack_callers(struct replay_stack stack);
-
 /* A pid, a tid or a CPU. */
 static inline struct cell cell_trace_id(u32 id)
 {

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The public face of replay. Every pass wants the same, so ids hold from one to the next. */
+#include <memprof/flow.h>
+
+#include "replay/replay.h"
+#include "util/vec.h"
+
+#define WANTS (REPLAY_FUNCTION | REPLAY_OBJECT | TRACE_FIELD_LATENCY | TRACE_FIELD_CHAIN)
+
+struct memprof_trace {
+	struct trace_reader *reader;
+	struct replay *census;			/* owns the names */
+	VEC(struct memprof_object) objects;	/* by replay's id, less 1 */
+	VEC(struct memprof_thread) threads;	/* those with samples */
+	VEC(u32) thread_places;			/* by replay's id: the index plus 1 */
+};
+
+struct memprof_flow {
+	struct memprof_trace *trace;
+	struct replay *replay;
+	const struct memprof_object *object;
+	const struct memprof_thread *thread;
+	bool objects_only;
+	struct replay_sample *next;
+	int left;
+	struct memprof_access access;
+	VEC(const char *) callers;
+};
+
+static __thread struct error last_error;
+
+const char *memprof_trace_error(void)
+{
+	return last_error.text;
+}
+
+static void count_sample(struct memprof_trace *trace, const struct replay_sample *sample)
+{
+	u32 *place = vec_at(&trace->thread_places, sample->thread);
+
+	if (!*place)
+		*place = trace->threads.count + 1;
+	vec_at(&trace->threads, *place - 1)->samples++;
+	if (sample->object)
+		vec_at(&trace->objects, sample->object - 1)->samples++;
+}
+
+static void describe_all(struct memprof_trace *trace)
+{
+	for (size_t i = 0; i < trace->objects.count; i++) {
+		const struct replay_object *object = replay_object(trace->census, i + 1);
+		const struct replay_site *site = replay_site(trace->census, object->site);
+
+		trace->objects.items[i] = (struct memprof_object){
+			.index = i, .name = object->name, .kind = replay_kind_name(object->kind),
+			.file = site->file, .line = site->line,
+			.pid = replay_process(trace->census, object->process)->pid,
+			.serial = object->serial, .start = object->start, .size = object->size,
+			.samples = trace->objects.items[i].samples,
+		};
+	}
+	for (size_t id = 0; id < trace->thread_places.count; id++) {
+		const struct replay_thread *thread = replay_thread(trace->census, id);
+		size_t index = trace->thread_places.items[id];
+
+		if (index--)
+			trace->threads.items[index] = (struct memprof_thread){
+				index, thread->comm, thread->pid, thread->tid,
+				trace->threads.items[index].samples
+			};
+	}
+}
+
+struct memprof_trace *memprof_trace_open(const char *path)
+{
+	struct trace_reader *reader = trace_reader_open(path, &last_error);
+	struct replay_sample *samples;
+	struct memprof_trace *trace;
+	int count;
+
+	if (!reader)
+		return NULL;
+	trace = xcalloc(1, sizeof(*trace));
+	trace->reader = reader;
+	trace->census = replay_new(reader);
+	count = replay_start(trace->census, WANTS, 0, U64_MAX, &last_error);
+	while (count >= 0 && (count = replay_next(trace->census, &samples, &last_error)) > 0)
+		for (int i = 0; i < count; i++)
+			count_sample(trace, &samples[i]);
+	if (count < 0) {
+		memprof_trace_close(trace);
+		return NULL;
+	}
+	describe_all(trace);
+	return trace;
+}
+
+void memprof_trace_close(struct memprof_trace *trace)
+{
+	if (!trace)
+		return;
+	replay_free(trace->census);
+	trace_reader_close(trace->reader);
+	vec_free(&trace->objects);
+	vec_free(&trace->threads);
+	vec_free(&trace->thread_places);
+	free(trace);
+}
+
+const struct memprof_object *memprof_trace_object(const struct memprof_trace *trace, size_t index)
+{
+	return index < trace->objects.count ? &trace->objects.items[index] : NULL;
+}
+
+const struct memprof_thread *memprof_trace_thread(const struct memprof_trace *trace, size_t index)
+{
+	return index < trace->threads.count ? &trace->threads.items[index] : NULL;
+}
+
+static struct memprof_flow *open_flow(struct memprof_flow wanted)
+{
+	struct memprof_flow *flow = xmalloc(sizeof(*flow));
+
+	*flow = wanted;
+	flow->replay = replay_new(flow->trace->reader);
+	if (!replay_start(flow->replay, WANTS, 0, U64_MAX, &last_error))
+		return flow;
+	memprof_flow_close(flow);
+	return NULL;
+}
+
+struct memprof_flow *memprof_object_flow(struct memprof_trace *trace,
+					 const struct memprof_object *object)
+{
+	return open_flow((struct memprof_flow){ trace, .object = object, .objects_only = true });
+}
+
+struct memprof_flow *memprof_thread_flow(struct memprof_trace *trace,
+					 const struct memprof_thread *thread)
+{
+	return open_flow((struct memprof_flow){ trace, .thread = thread });
+}
+
+void memprof_flow_close(struct memprof_flow *flow)
+{
+	if (!flow)
+		return;
+	replay_free(flow->replay);
+	vec_free(&flow->callers);
+	free(flow);
+}
+
+static int32_t public_node(u16 node)
+{
+	return node == TRACE_NO_NODE ? -1 : node;
+}
+
+/* Returns false if the sample is not of this flow. */
+static bool describe_access(struct memprof_flow *flow, const struct replay_sample *sample)
+{
+	const struct memprof_trace *trace = flow->trace;
+	const struct memprof_object *object = memprof_trace_object(trace, sample->object - 1UL);
+	const struct memprof_thread *thread = NULL;
+	const struct trace_sample *raw = &sample->raw;
+	struct replay_stack callers;
+
+	if (sample->thread < trace->thread_places.count)
+		thread = memprof_trace_thread(trace, trace->thread_places.items[sample->thread] - 1UL);
+	if (!thread || (flow->thread && thread != flow->thread) ||
+	    (flow->objects_only && !object) || (flow->object && object != flow->object))
+		return false;
+
+	callers = replay_callers(flow->replay, sample);
+	flow->callers.count = 0;
+	for (u32 i = 0; i < callers.depth; i++)
+		vec_push(&flow->callers, callers.frames[i].function);
+	flow->access = (struct memprof_access){
+		.time = raw->time, .ip = raw->ip, .addr = raw->addr, .offset = sample->offset,
+		.thread = thread, .object = object,
+		.function = replay_function(flow->replay, sample->function)->name,
+		.op = trace_op_name(raw->op), .level = trace_level_name(raw->level),
+		.cpu = raw->cpu, .cpu_node = public_node(raw->cpu_node),
+		.mem_node = public_node(raw->mem_node), .latency = raw->latency,
+		.callers = flow->callers.items, .nr_callers = callers.depth,
+	};
+	return true;
+}
+
+int memprof_flow_next(struct memprof_flow *flow, const struct memprof_access **access)
+{
+	do {
+		if (flow->left <= 0)
+			flow->left = replay_next(flow->replay, &flow->next, &last_error);
+		if (flow->left <= 0)
+			return flow->left;
+		flow->left--;
+	} while (!describe_access(flow, flow->next++));
+	*access = &flow->access;
+	return 1;
+}

@@ -29,7 +29,9 @@ static void *map_part(int fd, __u64 size, int protection, __u64 offset)
 		return NULL;
 	}
 	part = mmap(NULL, size, protection, MAP_SHARED, fd, offset);
-	return part == MAP_FAILED ? NULL : part;
+	if (part == MAP_FAILED)
+		return NULL;
+	return part;
 }
 
 static int map_rings(struct memprof_ring_set *set)

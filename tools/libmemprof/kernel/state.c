@@ -11,7 +11,9 @@ const struct memprof_state_page *memprof_state_map(int context)
 	/* The first call reads a file, which memprof_state_read() promises not to do. */
 	memprof_now();
 	page = mmap(NULL, sizeof(struct memprof_state_page), PROT_READ, MAP_SHARED, context, 0);
-	return page == MAP_FAILED ? NULL : page;
+	if (page == MAP_FAILED)
+		return NULL;
+	return page;
 }
 
 void memprof_state_unmap(const struct memprof_state_page *page)

@@ -19,7 +19,8 @@ static const struct cli_option content_options[] = {
 
 static const struct cli_option options[] = {
 	{ 'o', "output", "FILE",
-	  "write to FILE (" DEFAULT_TRACE "), or to standard output for -; the previous one becomes FILE.old",
+	  "write to FILE (" DEFAULT_TRACE "), or to standard output for -; "
+			  "the previous one becomes FILE.old",
 	  parse_text, &chosen.path },
 	{ 'q', "quiet", NULL, "print only warnings and errors", NULL, &chosen.quiet },
 	{ .include = session_target_options, .help = "What to sample, if not the command" },
@@ -37,7 +38,10 @@ static int run(int count, char **operands)
 COMMAND(record) = {
 	.name = "record",
 	.summary = "sample memory accesses into a trace",
-	.description = "Runs COMMAND and samples it and all that it starts. With -p, -t, -a, -C or -G it samples those instead, until COMMAND ends, --duration is over or it is interrupted. It exits with the status of COMMAND.",
+	.description = "Runs COMMAND and samples it and all that it starts. With -p, -t, -a, "
+		       "-C or -G it samples those instead, until COMMAND ends, "
+		       "--duration is over or it is interrupted. It exits with the "
+		       "status of COMMAND.",
 	.operands = "[-- COMMAND...]",
 	.runs_program = true,
 	.options = options,

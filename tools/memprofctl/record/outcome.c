@@ -14,21 +14,33 @@ static void note_and_warn(const struct recorder *recorder, const char *lack, con
 	msg_warning("%s; %s", lack, remedy);
 }
 
+static void note_heap(const struct recorder *recorder, enum heap_status status)
+{
+	if (status != HEAP_TRACKED)
+		trace_write_note(recorder->writer, "heap blocks were not tracked",
+				 heap_explain(status));
+}
+
 void outcome_begin(const struct recorder *recorder)
 {
 	const struct session_setup *setup = session_setup(recorder->session);
 	struct trace_writer *writer = recorder->writer;
 
 	if (setup->mode != SESSION_COMMAND)
-		trace_write_note(writer, "the programs were running already, so there are no heap blocks, only mappings and variables",
+		trace_write_note(writer, "the programs were running already, "
+				 "so there are no heap blocks, only mappings and variables",
 				 "start the program with 'memprofctl record -- COMMAND'");
 	else if (!recorder->heap)
-		trace_write_note(writer, "heap blocks were not tracked", "record without --no-heap");
+		trace_write_note(writer, "heap blocks were not tracked",
+				 "record without --no-heap");
+	else
+		note_heap(recorder, heap_expected(recorder->heap));
 	if (recorder->options->no_touches)
 		trace_write_note(writer, "first touches were not recorded",
 				 "record without --no-touches");
 	if ((setup->control.flags & MEMPROF_F_L3_MISS_ONLY) || setup->control.min_latency)
-		trace_write_note(writer, "the processor dropped samples without counting them, so shares are of the slow accesses alone",
+		trace_write_note(writer, "the processor dropped samples without counting them, "
+				 "so shares are of the slow accesses alone",
 				 "record without --l3-miss-only and --min-latency");
 
 	if (setup->mode != SESSION_COMMAND && !recorder->options->quiet)
@@ -56,11 +68,16 @@ static bool missed_a_cpu(const struct session_setup *setup)
 
 void outcome_note_gaps(const struct recorder *recorder, const struct heap_summary *heap)
 {
+	note_heap(recorder, heap->status);
+	if (heap->status != HEAP_TRACKED)
+		msg_warning("no heap blocks: %s", heap_explain(heap->status));
 	if (session_detached(recorder->session))
-		trace_write_note(recorder->writer, "programs that gained privileges were not sampled",
+		trace_write_note(recorder->writer, "programs that gained privileges "
+				 "were not sampled",
 				 "record as root with -a");
 	if (recorder->sum.missed_threads)
-		note_and_warn(recorder, "some new threads were not sampled, for lack of kernel memory",
+		note_and_warn(recorder, "some new threads were not sampled, "
+			      "for lack of kernel memory",
 			      "raise the cgroup's memory limit");
 	if (recorder->sum.forbidden_ns)
 		note_and_warn(recorder, "time on forbidden CPUs was not sampled",
@@ -80,10 +97,12 @@ static void warn_of_losses(const struct recorder *recorder)
 			    COUNT(totals->lost), SHARE(totals->lost, totals->lost + totals->kept),
 			    READABLE(cell_bytes(ring_size)));
 	if (totals->lost_events)
-		msg_warning("lost %s mapping and task events, so some samples may have the wrong name; give the recorder a CPU of its own, or raise 'ulimit -l'",
+		msg_warning("lost %s mapping and task events, so some samples may have the wrong "
+			    "name; give the recorder a CPU of its own, or raise 'ulimit -l'",
 			    COUNT(totals->lost_events));
 	if (totals->lost_touches)
-		msg_warning("lost %s first touches; give the recorder a CPU of its own, or raise 'ulimit -l'",
+		msg_warning("lost %s first touches; give the recorder a CPU of its own, "
+			    "or raise 'ulimit -l'",
 			    COUNT(totals->lost_touches));
 	if (totals->lost_heap)
 		msg_warning("lost %s heap events; leave small blocks out with --min-block",
@@ -94,10 +113,12 @@ static void warn_of_losses(const struct recorder *recorder)
 	if (recorder->written.samples)
 		return;
 	if (totals->taken)
-		msg_warning("no samples: all %s that were taken were filtered out; run for longer, lower -c, or use --keep all",
+		msg_warning("no samples: all %s that were taken were filtered out; run for longer, "
+			    "lower -c, or use --keep all",
 			    COUNT(totals->taken));
 	else
-		msg_warning("no samples: the target ran for only %.1f ms while sampled; run for longer, or lower -c",
+		msg_warning("no samples: the target ran for only %.1f ms while sampled; "
+			    "run for longer, or lower -c",
 			    MS(totals->run_ns));
 }
 
@@ -116,7 +137,8 @@ void outcome_print(const struct recorder *recorder, const char *path)
 		 MS(setup->stop_time - setup->start_time) / 1000, COUNT(sum->filtered),
 		 COUNT(sum->lost));
 	if (sum->run_ns)
-		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), %.1f ms in the recorder (%s)",
+		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), "
+			 "%.1f ms in the recorder (%s)",
 			 MS(sum->handler_ns), SHARE(sum->handler_ns, sum->run_ns), MS(own_ns),
 			 SHARE(own_ns, sum->run_ns));
 }

@@ -31,6 +31,29 @@ static void write_event(struct recorder *recorder, struct trace_event *event)
 	trace_write_event(recorder->writer, event);
 }
 
+static void write_heap_event(struct recorder *recorder, const struct heap_event *from)
+{
+	const struct heap_site *site = from->site;
+	struct trace_event event = {
+		.time = from->time,
+		.type = from->type == HEAP_ALLOC || from->type == HEAP_POOL_ALLOC ?
+			TRACE_ALLOC : TRACE_FREE,
+		.pid = from->pid,
+		.tid = from->tid,
+		.cpu = from->cpu,
+		.heap.addr = from->addr,
+		.heap.size = from->size,
+		.heap.pool = from->type == HEAP_POOL_ALLOC || from->type == HEAP_POOL_FREE,
+	};
+
+	if (site) {
+		event.heap.chain.ips = (const u64 *)site->frames;
+		event.heap.chain.depth = site->nr_frames;
+		event.heap.name = site->name[0] ? site->name : NULL;
+	}
+	write_event(recorder, &event);
+}
+
 static inline void write_record(struct recorder *recorder, const struct memprof_record *record)
 {
 	struct trace_sample sample;
@@ -48,10 +71,20 @@ static inline void write_record(struct recorder *recorder, const struct memprof_
 /* Symbols are looked up in the mappings of their time, so both sources go in one order. */
 static void write_round(struct recorder *recorder)
 {
+	u64 horizon = session_horizon(recorder->session);
 	const struct memprof_record *record;
+	struct heap_event block;
+	bool pending = recorder->heap && heap_next(recorder->heap, horizon, &block);
 
-	while ((record = session_next(recorder->session)))
-		write_record(recorder, record);
+	do {
+		record = session_next(recorder->session);
+		while (pending && (!record || block.time <= record->time)) {
+			write_heap_event(recorder, &block);
+			pending = heap_next(recorder->heap, horizon, &block);
+		}
+		if (record)
+			write_record(recorder, record);
+	} while (record);
 	symbol_watch_write(recorder->watch);
 }
 
@@ -71,6 +104,7 @@ static void write_totals(struct recorder *recorder)
 		.lost = sum->lost,
 		.lost_events = session_lost(session, MEMPROF_RING_EVENTS),
 		.lost_touches = session_lost(session, MEMPROF_RING_TOUCHES),
+		.lost_heap = recorder->heap ? heap_lost(recorder->heap) : 0,
 		.throttles = sum->throttles,
 		.throttled_ns = sum->throttled_ns,
 		.run_ns = sum->run_ns,
@@ -113,6 +147,8 @@ static int stream(struct recorder *recorder, struct error *error)
 static void close_heap(struct recorder *recorder, struct heap_summary *summary)
 {
 	*summary = (struct heap_summary){ HEAP_TRACKED };
+	if (recorder->heap)
+		heap_close(recorder->heap, summary);
 	recorder->heap = NULL;
 }
 
@@ -190,6 +226,14 @@ int record(const struct record_options *options, char **command)
 
 	if (session_check(command, &mode))
 		return EXIT_USAGE;
+	if (mode == SESSION_COMMAND && !options->no_heap) {
+		recorder.heap = heap_open(command[0], options->min_block);
+		if (!recorder.heap)
+			return msg_error("cannot track the heap: %m (%s); check 'ulimit -a', "
+					 "or use --no-heap",
+					 strerrorname_np(errno));
+		config.environment = heap_environ(recorder.heap);
+	}
 	status = session_open(&config, &recorder.session);
 	if (!status)
 		status = run_to_file(&recorder);

@@ -65,7 +65,8 @@ static int run_trial(struct trial *trial, int memory_node, struct error *error)
 static int run_trials(struct trial *trial, const struct trace_machine *machine,
 		      const struct memprof_cpu_mask *forbidden, struct error *error)
 {
-	int result = error_set(error, "every CPU that this process may use is forbidden; see %s/cpus_forbidden",
+	int result = error_set(error, "every CPU that this process may use is forbidden; "
+			       "see %s/cpus_forbidden",
 			       MEMPROF_SYSFS);
 
 	for (u32 from = 0; from < machine->nr_nodes; from++) {
@@ -79,11 +80,11 @@ static int run_trials(struct trial *trial, const struct trace_machine *machine,
 		if (machine->nr_nodes == 1)
 			return run_trial(trial, -1, error);
 		for (u32 i = 0; i < machine->nr_nodes && done < 2; i++) {
-			const struct trace_node *to = &machine->nodes[(from + i) % machine->nr_nodes];
+			struct trace_node to = machine->nodes[(from + i) % machine->nr_nodes];
 
-			if (!to->memory || !numa_bitmask_isbitset(numa_all_nodes_ptr, to->id))
+			if (!to.memory || !numa_bitmask_isbitset(numa_all_nodes_ptr, to.id))
 				continue;
-			result = run_trial(trial, to->id, error);
+			result = run_trial(trial, to.id, error);
 			if (result)
 				return result;
 			done++;
@@ -159,8 +160,8 @@ static int run(int count, char **operands)
 			       setup.info.min_period : setup.info.min_timer_period;
 	host_cpu(&cpu);
 	putchar('\n');
-	info_line("engine", "%s, with a period of %llu%s", session_engine_name(setup.control.engine),
-		  setup.control.period,
+	info_line("engine", "%s, with a period of %llu%s",
+		  session_engine_name(setup.control.engine), setup.control.period,
 		  cpu.emulated ? "; latencies and costs are the emulator's" : "");
 	result = check_machine(&trial, &setup.info, &good, &error);
 	memprof_rings_close(trial.rings);
@@ -169,7 +170,10 @@ static int run(int count, char **operands)
 	fflush(stdout);
 	if (result)
 		return msg_error("%s", error.text);
-	return good ? 0 : msg_error("some samples are wrong on this machine; please report all of the output above");
+	if (good)
+		return 0;
+	return msg_error("some samples are wrong on this machine; please report all of the "
+			 "output above");
 }
 
 static const struct cli_option options[] = {
@@ -180,7 +184,9 @@ static const struct cli_option options[] = {
 COMMAND(selfcheck) = {
 	.name = "selfcheck",
 	.summary = "check that samples come out right on this machine",
-	.description = "Samples a short workload whose answers are known, and says whether instruction, address, thread, node and data source are right, and what a sample costs. Attach its output to a bug report.",
+	.description = "Samples a short workload whose answers are known, "
+		       "and says whether instruction, address, thread, node and data source are "
+		       "right, and what a sample costs. Attach its output to a bug report.",
 	.options = options,
 	.run = run,
 };

@@ -32,10 +32,6 @@ struct worker {
 	pthread_t thread;
 };
 
-/* The linker marks the ends of a section, which tells us the loop's addresses. */
-extern const char loop_start[] asm("__start_selfcheck_loop");
-extern const char loop_end[] asm("__stop_selfcheck_loop");
-
 /* The lines come in an order that no prefetcher follows. */
 static u64 __attribute__((noipa, section("selfcheck_loop")))
 read_lines(const char *buffer, size_t size, u64 seed, u64 count)

@@ -6,6 +6,10 @@
 #include "session/session.h"
 #include "util/error.h"
 
+/* The linker marks the ends of a section, which tells us the addresses of the workload's loop. */
+extern const char loop_start[] asm("__start_selfcheck_loop");
+extern const char loop_end[] asm("__stop_selfcheck_loop");
+
 struct score {
 	u64 right, all;
 };

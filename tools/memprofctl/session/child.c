@@ -153,7 +153,7 @@ static bool await_end(struct child *child)
 
 	while (is_running(child)) {
 		if (!poll(&signals, 1, timeout)) {
-			msg_note("waiting for %s (pid %d) to end; interrupt to leave it running",
+			msg_note("waiting for %s (pid %d) to end; interrupt to stop waiting",
 				 child->name, child->pid);
 			timeout = -1;
 		} else if (child_check(child) && timeout < 0) {

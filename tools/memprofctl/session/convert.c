@@ -30,29 +30,50 @@ enum trace_level convert_level(enum memprof_level level)
 	return levels[(u8)level];
 }
 
-/* Adds what only the registers say. The kernel has zeroed their stale fields. */
-static inline void add_ibs_details(struct trace_sample *sample, u64 data2, u64 data3)
+/* A timer tick that gave no access says nothing about the instruction. */
+static const u8 ops[2][256] = {
+	[false] = { TRACE_OP_UNKNOWN, TRACE_OP_LOAD, TRACE_OP_STORE },
+	[true] = { TRACE_OP_OTHER, TRACE_OP_LOAD, TRACE_OP_STORE },
+};
+
+#define RARE_FLAGS	(MEMPROF_SAMPLE_KERNEL | MEMPROF_SAMPLE_LOCKED)
+#define RARE_DATA3	(IBS_DATA3_STORE | IBS_DATA3_L2_TLB_MISS | IBS_DATA3_L1_MISS)
+
+static void add_source_details(struct trace_sample *sample, u64 data2)
 {
-	if ((data3 & IBS_DATA3_MEMORY) == IBS_DATA3_MEMORY) {
-		sample->op = TRACE_OP_STORE;
-		sample->flags |= TRACE_ALSO_LOAD;
+	switch (sample->level) {
+	case TRACE_LEVEL_PEER_CACHE:
+	case TRACE_LEVEL_REMOTE_CACHE:
+		if (ibs_source(data2) != SOURCE_WITHOUT_STATE && !(data2 & IBS_DATA2_HIT_STATE))
+			sample->flags |= TRACE_DIRTY_HIT;
+		break;
+	case TRACE_LEVEL_PMEM:
+		if (data2 & IBS_DATA2_REMOTE)
+			sample->level = TRACE_LEVEL_REMOTE_PMEM;
+		break;
+	case TRACE_LEVEL_CXL:
+		if (data2 & IBS_DATA2_REMOTE)
+			sample->level = TRACE_LEVEL_REMOTE_CXL;
+		break;
 	}
-	if (data3 & IBS_DATA3_L2_TLB_MISS)
-		sample->flags |= TRACE_TLB_MISS;
-	if (!(data3 & IBS_DATA3_L1_MISS))
-		return;
-	sample->flags |= TRACE_L1_MISS;
-	if ((sample->level == TRACE_LEVEL_PEER_CACHE || sample->level == TRACE_LEVEL_REMOTE_CACHE) &&
-	    ibs_source(data2) != SOURCE_WITHOUT_STATE && !(data2 & IBS_DATA2_HIT_STATE))
-		sample->flags |= TRACE_DIRTY_HIT;
-	if ((data2 & IBS_DATA2_REMOTE) && sample->level == TRACE_LEVEL_PMEM)
-		sample->level = TRACE_LEVEL_REMOTE_PMEM;
-	if ((data2 & IBS_DATA2_REMOTE) && sample->level == TRACE_LEVEL_CXL)
-		sample->level = TRACE_LEVEL_REMOTE_CXL;
 }
 
-void convert_sample(const struct memprof_record_sample *record, bool raw,
-		    struct trace_sample *sample)
+/* Adds what only the registers say. The kernel has zeroed their stale fields. */
+static void add_ibs_details(struct trace_sample *sample, u64 data2, u64 data3)
+{
+	if ((data3 & IBS_DATA3_MEMORY) == IBS_DATA3_MEMORY)
+		sample->flags |= TRACE_ALSO_LOAD;
+	if (data3 & IBS_DATA3_L2_TLB_MISS)
+		sample->flags |= TRACE_TLB_MISS;
+	if (data3 & IBS_DATA3_L1_MISS)
+		sample->flags |= TRACE_L1_MISS;
+	if (data2)
+		add_source_details(sample, data2);
+}
+
+/* The most common sample, a user load that hits, skips every branch. */
+void convert_sample(const struct memprof_record_sample *restrict record, bool raw,
+		    struct trace_sample *restrict sample)
 {
 	bool ibs = record->flags & MEMPROF_SAMPLE_IBS;
 
@@ -66,21 +87,28 @@ void convert_sample(const struct memprof_record_sample *record, bool raw,
 	/* The kernel's -1 is TRACE_NO_NODE. */
 	sample->cpu_node = record->cpu_node;
 	sample->mem_node = record->node;
-	/* A tick that gave no access says nothing about the instruction. */
-	sample->op = record->op == MEMPROF_OP_LOAD ? TRACE_OP_LOAD :
-		     record->op == MEMPROF_OP_STORE ? TRACE_OP_STORE :
-		     ibs ? TRACE_OP_OTHER : TRACE_OP_UNKNOWN;
+	sample->op = ops[ibs][record->op];
 	sample->level = levels[record->level];
-	sample->flags = (record->flags & MEMPROF_SAMPLE_KERNEL ? TRACE_KERNEL : 0) |
-			(record->flags & MEMPROF_SAMPLE_LOCKED ? TRACE_LOCKED : 0);
+	sample->flags = 0;
 	sample->page_shift = record->page_shift;
 	sample->width = record->width;
 	sample->phys = record->phys;
 	sample->sp = record->sp;
-	for (size_t i = 0; i < ARRAY_SIZE(sample->ibs); i++)
-		sample->ibs[i] = raw && ibs ? record->data[i] : 0;
-	sample->chain = (struct trace_chain){ memprof_sample_callers(record), record->nr_callers };
-	if (ibs)
+	memset(sample->ibs, 0, sizeof(sample->ibs));
+	sample->chain = (struct trace_chain){};
+
+	if (record->nr_callers) {
+		sample->chain.ips = memprof_sample_callers(record);
+		sample->chain.depth = record->nr_callers;
+	}
+	if (unlikely(record->flags & RARE_FLAGS))
+		sample->flags = (record->flags & MEMPROF_SAMPLE_KERNEL ? TRACE_KERNEL : 0) |
+				(record->flags & MEMPROF_SAMPLE_LOCKED ? TRACE_LOCKED : 0);
+	if (!ibs)
+		return;
+	if (raw)
+		memcpy(sample->ibs, record->data, sizeof(sample->ibs));
+	if (record->data[2] & RARE_DATA3)
 		add_ibs_details(sample, record->data[1], record->data[2]);
 }
 

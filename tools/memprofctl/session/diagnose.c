@@ -17,10 +17,12 @@ static int no_driver(struct error *error)
 	if (errno != ENOSYS)
 		return error_errno(error, "cannot read " MEMPROF_SYSFS "/syscall");
 	if (access("/sys/kernel", F_OK))
-		return error_set(error, "sysfs is not mounted, so memprof cannot be found; mount it with 'mount -t sysfs sysfs /sys'");
+		return error_set(error, "sysfs is not mounted, so memprof cannot be found; "
+				 "mount it with 'mount -t sysfs none /sys'");
 	uname(&system);
 	return error_set(error, "this kernel (%s) was not built with memprof: there is no %s\n"
-			 "Boot one that has the memprof patches and CONFIG_MEMPROF=y, or try it in the emulator with tools/vm/run. Reports work on any kernel.",
+			 "Boot one that has the memprof patches and CONFIG_MEMPROF=y, "
+			 "or try it in the emulator with tools/vm/run. Reports work on any kernel.",
 			 system.release, MEMPROF_SYSFS);
 }
 
@@ -48,13 +50,15 @@ int diagnose_driver(struct memprof_info *info, struct error *error)
 	/* ABI needs no rights, so nothing but a filter refuses it. */
 	if (prctl(PR_GET_SECCOMP) && (filter_kills() || memprof_abi() < 0))
 		return error_set(error, "a seccomp filter blocks sys_memprof\n"
-				 "Allow system call %d in the profile of this container or service, or record from outside it with -p or -G.",
+				 "Allow system call %d in the profile of this container or "
+				 "service, or record from outside it with -p or -G.",
 				 number);
 	if (memprof_get_info(info))
 		return error_errno(error, "the kernel has memprof, but system call %d fails",
 				   number);
 	if (info->abi_version != MEMPROF_ABI_VERSION)
-		return error_set(error, "the kernel has memprof ABI %u and this program knows ABI %u; install the tools that came with the kernel",
+		return error_set(error, "the kernel has memprof ABI %u and this program knows ABI "
+				 "%u; install the tools that came with the kernel",
 				 info->abi_version, MEMPROF_ABI_VERSION);
 	return 0;
 }
@@ -62,12 +66,16 @@ int diagnose_driver(struct memprof_info *info, struct error *error)
 const char *diagnose_no_ibs(const struct host_cpu *cpu)
 {
 	if (cpu->ibs)
-		return "the processor has IBS, but the kernel could not set up its interrupt; look for IBS in dmesg, and update the firmware";
+		return "the processor has IBS, but the kernel could not set up its interrupt; "
+		       "look for IBS in dmesg, and update the firmware";
 	if (!cpu->amd)
-		return "only AMD processors have IBS; for hardware samples here, use 'perf mem record' and 'memprofctl import'";
+		return "only AMD processors have IBS; for hardware samples here, "
+		       "use 'perf mem record' and 'memprofctl import'";
 	if (cpu->virtual)
-		return "this is a virtual machine, and its hypervisor hides IBS; for hardware samples, record on the host or on a bare-metal instance";
-	return "this AMD processor has IBS switched off in the firmware; enable IBS in the BIOS setup (often under AMD CBS, CPU Common Options)";
+		return "this is a virtual machine, and its hypervisor hides IBS; "
+		       "for hardware samples, record on the host or on a bare-metal instance";
+	return "this AMD processor has IBS switched off in the firmware; "
+	       "enable IBS in the BIOS setup (often under AMD CBS, CPU Common Options)";
 }
 
 const char *diagnose_busy(unsigned int busy)
@@ -77,7 +85,8 @@ const char *diagnose_busy(unsigned int busy)
 	if (busy & MEMPROF_BUSY_PERF)
 		return "perf is using IBS; end it, or use --engine timer";
 	if (busy & MEMPROF_BUSY_THREADS)
-		return "another program is sampling threads, which rules out sampling whole CPUs; end it, or use -p";
+		return "another program is sampling threads, which rules out sampling whole CPUs; "
+		       "end it, or use -p";
 	return "another profiler was running; try again";
 }
 
@@ -86,12 +95,17 @@ static const char *why_forbidden(enum attempt attempt)
 	long paranoid = host_number(HOST_PARANOID, 2);
 
 	if (attempt == ATTEMPT_GLOBAL && paranoid > 0)
-		return "sampling whole CPUs needs root, CAP_PERFMON or 'sysctl kernel.perf_event_paranoid=0'; your own programs need none of them with -p or a command";
+		return "sampling whole CPUs needs root, CAP_PERFMON or 'sysctl "
+		       "kernel.perf_event_paranoid=0'; your own programs need none of them with -p "
+		       "or a command";
 	if (attempt == ATTEMPT_THREAD)
-		return "it is another user's, or may not be traced; run as its owner, as root or with CAP_PERFMON";
+		return "it is another user's, or may not be traced; run as its owner, "
+		       "as root or with CAP_PERFMON";
 	if (paranoid > 2)
-		return "kernel.perf_event_paranoid forbids profiling to ordinary users; run as root, or have it lowered with 'sysctl kernel.perf_event_paranoid=2'";
-	return "a security module forbids profiling; give this program the perf_event permissions in its policy";
+		return "kernel.perf_event_paranoid forbids profiling to ordinary users; "
+		       "run as root, or have it lowered with 'sysctl kernel.perf_event_paranoid=2'";
+	return "a security module forbids profiling; give this program the perf_event permissions "
+	       "in its policy";
 }
 
 static const char *next_step(enum attempt attempt, int code)
@@ -104,7 +118,8 @@ static const char *next_step(enum attempt attempt, int code)
 	case EPERM:
 		if (attempt != ATTEMPT_RINGS)
 			return why_forbidden(attempt);
-		return "they do not fit the locked-memory allowance; raise 'ulimit -l' or kernel.perf_event_mlock_kb, end other profilers, or lower --ring-size";
+		return "they do not fit the locked-memory allowance; raise 'ulimit -l' or "
+		       "kernel.perf_event_mlock_kb, end other profilers, or lower --ring-size";
 	case EBUSY:
 		memprof_get_info(&info);
 		return diagnose_busy(info.busy);
@@ -121,11 +136,14 @@ static const char *next_step(enum attempt attempt, int code)
 		return "the period is outside the limits that 'memprofctl info' shows";
 	case ENODEV:
 	case EOPNOTSUPP:
-		return "the kernel or the processor lacks this; 'memprofctl info' shows what they have";
+		return "the kernel or the processor lacks this; 'memprofctl info' shows "
+		       "what they have";
 	case EINVAL:
 		if (attempt == ATTEMPT_THREAD)
-			return "if it is a kernel thread, use -a; otherwise the kernel does not know these settings";
-		return "the kernel does not accept these settings; check them against 'memprofctl info'";
+			return "if it is a kernel thread, use -a; otherwise the kernel does not "
+			       "know these settings";
+		return "the kernel does not accept these settings; check them against "
+		       "'memprofctl info'";
 	default:
 		return "please report this, with the output of 'memprofctl info'";
 	}

@@ -85,9 +85,12 @@ void host_topology(struct trace_machine *machine, unsigned int nr_cpus)
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
 		cpu_nodes[cpu] = TRACE_NO_NODE;
 	for (int id = 0; id <= numa_max_node(); id++) {
+		struct trace_node node = { id };
+
 		if (!numa_bitmask_isbitset(numa_nodes_ptr, id))
 			continue;
-		vec_push(&nodes, { id, max(numa_node_size64(id, NULL), 0LL) });
+		node.memory = max(numa_node_size64(id, NULL), 0LL);
+		vec_push(&nodes, node);
 		place_cpus(cpu_nodes, nr_cpus, id);
 	}
 	if (nodes.count) {

@@ -96,7 +96,7 @@ void merge_begin(struct merge *merge, u64 horizon)
 		sift_down(merge, at, merge->heap[at]);
 }
 
-const struct memprof_record *merge_next(struct merge *merge, size_t *index)
+const struct memprof_record *merge_next(struct merge *merge)
 {
 	const struct memprof_record *record;
 	struct merge_head head;
@@ -105,7 +105,7 @@ const struct memprof_record *merge_next(struct merge *merge, size_t *index)
 		return NULL;
 	head = merge->heap[0];
 	record = first_record(head.queue);
-	*index = head.queue - merge->queues;
+	merge->last = head.queue;
 	head.queue->taken += record->header.size;
 	if (!look_ahead(&head, merge->horizon))
 		head = merge->heap[--merge->heap_size];

@@ -27,6 +27,7 @@ struct merge {
 	struct merge_head *heap;	/* the queues that have a record for this round */
 	size_t heap_size;
 	u64 horizon;
+	struct queue *last;		/* where the latest record came from */
 };
 
 void merge_init(struct merge *merge, size_t nr_queues);
@@ -39,7 +40,7 @@ size_t merge_backlog(const struct merge *merge);
 
 /* Begins a round, which yields the records stamped at or before @horizon. */
 void merge_begin(struct merge *merge, u64 horizon);
-/* The next record, or NULL, and the index of its queue. It lasts until the next append. */
-const struct memprof_record *merge_next(struct merge *merge, size_t *index);
+/* The next record, or NULL. It lasts until the next append. */
+const struct memprof_record *merge_next(struct merge *merge);
 
 #endif

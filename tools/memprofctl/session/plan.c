@@ -11,9 +11,9 @@
 #include "session/diagnose.h"
 #include "session/plan.h"
 
-/* Sizes of the ring of samples; the other two are a half and a quarter of it. */
+/* Sizes of the ring of samples; each of the other two is half of it. */
 #define LARGEST_RING	(4 << 20)
-#define SMALLEST_RING	(64 << 10)
+#define SMALLEST_RING	(32 << 10)
 /* Rings shrink on a large machine, but not below this while the allowance lasts. */
 #define AMPLE_RING	(512 << 10)
 #define ALL_RINGS	(128 << 20)
@@ -26,8 +26,11 @@ static int choose_engine(struct session_setup *setup, struct error *error)
 	struct host_cpu cpu;
 
 	setup->control.engine = MEMPROF_ENGINE_TIMER;
+	if (options->engine == MEMPROF_ENGINE_TIMER && !has_timer)
+		return error_set(error, "the kernel has no timer engine; "
+				 "build it with CONFIG_MEMPROF_TIMER=y");
 	if (options->engine == MEMPROF_ENGINE_TIMER)
-		return has_timer ? 0 : error_set(error, "the kernel has no timer engine; build it with CONFIG_MEMPROF_TIMER=y");
+		return 0;
 	if (setup->info.engines & BIT(MEMPROF_ENGINE_IBS)) {
 		setup->control.engine = MEMPROF_ENGINE_IBS;
 		return 0;
@@ -37,7 +40,8 @@ static int choose_engine(struct session_setup *setup, struct error *error)
 		return error_set(error, "no IBS: %s%s", diagnose_no_ibs(&cpu),
 				 has_timer ? "\n--engine timer works without it." : "");
 	msg_note("no IBS: %s", diagnose_no_ibs(&cpu));
-	msg_note("using the timer engine, which gives addresses and nodes but no levels or latencies");
+	msg_note("using the timer engine, which gives addresses and nodes but no levels "
+		 "or latencies");
 	return 0;
 }
 
@@ -55,11 +59,13 @@ static int choose_period(struct session_setup *setup, struct error *error)
 			msg_warning("the timer's period is in nanoseconds: using %llu for -c %llu",
 				    allowed, period);
 		else if (period < low)
-			return error_set(error, "the period %llu is under the minimum, %llu; raise -c, or have root lower %s/%s",
+			return error_set(error, "the period %llu is under the minimum, %llu; "
+					 "raise -c, or have root lower %s/%s",
 					 period, low, MEMPROF_SYSFS,
 					 ibs ? "min_period" : "min_timer_period");
 		else
-			return error_set(error, "the period %llu is over the maximum, %llu; lower -c",
+			return error_set(error, "the period %llu is over the maximum, %llu; "
+					 "lower -c",
 					 period, high);
 	}
 	setup->control.period = ibs ? allowed & ~15ULL : allowed;
@@ -72,9 +78,11 @@ static int choose_filters(struct session_setup *setup, struct error *error)
 	u32 features = setup->info.features;
 
 	if (options->l3_miss_only && !(features & MEMPROF_HAS_L3_MISS_FILTER))
-		return error_set(error, "this processor has no L3 miss filter, which came with Zen 4; use --keep misses");
+		return error_set(error, "this processor has no L3 miss filter, "
+				 "which came with Zen 4; use --keep misses");
 	if (options->min_latency && !(features & MEMPROF_HAS_LATENCY_FILTER))
-		return error_set(error, "this processor has no latency filter, which came with Zen 5; use --keep misses");
+		return error_set(error, "this processor has no latency filter, "
+				 "which came with Zen 5; use --keep misses");
 	if (options->l3_miss_only)
 		control->flags |= MEMPROF_F_L3_MISS_ONLY;
 	if (options->cycles ||
@@ -90,10 +98,12 @@ static int check_listed_cpus(const struct memprof_cpu_mask *online,
 {
 	range_list_for_each(cpu, &options->cpus) {
 		if (!memprof_mask_has(online, cpu))
-			return error_set(error, "CPU %u is offline or does not exist; 'memprofctl info' lists the CPUs",
+			return error_set(error, "CPU %u is offline or does not exist; "
+					 "'memprofctl info' lists the CPUs",
 					 (u32)cpu);
 		if (memprof_mask_has(forbidden, cpu))
-			return error_set(error, "CPU %u may not be sampled; leave it out, or have root clear it from %s/cpus_forbidden",
+			return error_set(error, "CPU %u may not be sampled; leave it out, "
+					 "or have root clear it from %s/cpus_forbidden",
 					 (u32)cpu, MEMPROF_SYSFS);
 	}
 	return 0;
@@ -112,8 +122,10 @@ static int narrow_cpus(struct memprof_cpu_mask *cpus, const struct memprof_cpu_m
 			cpus->mask[cpu / 32] &= ~BIT(cpu % 32);
 		any |= memprof_mask_has(cpus, cpu);
 	}
-	return any ? 0 : error_set(error, "no CPU may be sampled; have root clear %s/cpus_forbidden",
-				   MEMPROF_SYSFS);
+	if (any)
+		return 0;
+	return error_set(error, "no CPU may be sampled; have root clear %s/cpus_forbidden",
+			 MEMPROF_SYSFS);
 }
 
 static int choose_cpus(struct session_setup *setup, struct error *error)
@@ -163,7 +175,8 @@ static int choose_cgroup(struct session_setup *setup, struct error *error)
 	if (setup->cgroup < 0)
 		setup->cgroup = open_cgroup_at("", options->cgroup);
 	if (setup->cgroup < 0)
-		return error_set(error, "cannot open the cgroup %s: %m; name one of version 2, as the 0:: line of /proc/PID/cgroup does",
+		return error_set(error, "cannot open the cgroup %s: %m; name one of version 2, "
+				 "as the 0:: line of /proc/PID/cgroup does",
 				 options->cgroup);
 	setup->control.flags |= MEMPROF_F_CGROUP;
 	setup->control.cgroup_fd = setup->cgroup;
@@ -174,11 +187,15 @@ static int choose_targets(struct session_setup *setup, struct error *error)
 {
 	if (setup->mode == SESSION_GLOBAL) {
 		if (!(setup->info.features & MEMPROF_HAS_GLOBAL))
-			return error_set(error, "the kernel cannot sample whole CPUs; build it with CONFIG_MEMPROF_GLOBAL=y, or use -p");
-		return choose_cpus(setup, error) ?: options->cgroup ? choose_cgroup(setup, error) : 0;
+			return error_set(error, "the kernel cannot sample whole CPUs; "
+					 "build it with CONFIG_MEMPROF_GLOBAL=y, or use -p");
+		if (choose_cpus(setup, error))
+			return -1;
+		return options->cgroup ? choose_cgroup(setup, error) : 0;
 	}
 	if (!(setup->info.features & MEMPROF_HAS_VIRTUAL))
-		return error_set(error, "the kernel cannot sample single threads; build it with CONFIG_MEMPROF_VIRTUAL=y, or use -a");
+		return error_set(error, "the kernel cannot sample single threads; "
+				 "build it with CONFIG_MEMPROF_VIRTUAL=y, or use -a");
 	setup->control.flags |= MEMPROF_F_RINGS;
 	if (!options->no_inherit)
 		setup->control.flags |= MEMPROF_F_INHERIT;
@@ -200,7 +217,7 @@ static struct memprof_ring_set *create_rings(const struct session_config *config
 		*shape = (struct memprof_rings){ .size = {
 			[MEMPROF_RING_SAMPLES] = config->samples ? options->ring_size ?: size : 0,
 			/* Who only counts needs room for the totals of 10,000 threads. */
-			[MEMPROF_RING_EVENTS] = config->samples ? size / 4 : size * 2,
+			[MEMPROF_RING_EVENTS] = config->samples ? size / 2 : size * 2,
 			[MEMPROF_RING_TOUCHES] = config->touches ? size / 2 : 0,
 		} };
 		set = memprof_rings_create(shape);

@@ -24,6 +24,7 @@ int proc_list(pid_t pid, struct id_list *ids)
 	folder = opendir(path);
 	if (!folder)
 		return -1;
+	/* cppcheck-suppress readdirCalled ; the stream is this call's own */
 	while ((entry = readdir(folder)))
 		if (atoi(entry->d_name) > 0)
 			vec_push(ids, atoi(entry->d_name));
@@ -59,7 +60,8 @@ void describe_thread(struct description *description, pid_t pid, pid_t tid)
 	name = strchr(text, '(');
 	end = strrchr(text, ')');
 	if (!name || !end ||
-	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %*d %*d %llu",
+	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d "
+		   "%*d %*d %llu",
 		   &thread.parent_pid, &ticks) != 2)
 		return;
 	memcpy(thread.comm, name + 1, min((size_t)(end - name - 1), sizeof(thread.comm) - 1));

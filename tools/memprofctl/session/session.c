@@ -34,7 +34,9 @@ static void preview(const struct memprof_record *record, void *context)
 	struct session *session = context;
 
 	if (record->header.type == MEMPROF_RECORD_DETACH && !session->detached++)
-		msg_warning("process %u is no longer sampled: it ran a set-uid, set-gid or unreadable program, or one with file capabilities; to follow it, run as root with -a",
+		msg_warning("process %u is no longer sampled: it ran a set-uid, "
+			    "set-gid or unreadable program, or one with file capabilities; "
+			    "to follow it, run as root with -a",
 			    record->pid);
 	if (session->config.preview)
 		session->config.preview(record, session->config.context);
@@ -149,7 +151,8 @@ int session_start(struct session *session)
 	if (start_sampling(session, &description, &error))
 		return msg_error("%s", error.text);
 	if (description.hidden)
-		msg_warning("the mappings of %u processes may not be read, so their samples will lack names; run as root to have them",
+		msg_warning("the mappings of %u processes may not be read, "
+			    "so their samples will lack names; run as root to have them",
 			    description.hidden);
 	/* CPUs all start at once, and threads only as they are reached. */
 	began = session->setup.mode == SESSION_GLOBAL ? description.time : memprof_now();
@@ -213,15 +216,15 @@ bool session_wait(struct session *session, unsigned int timeout_ms, int wake_fd)
 
 const struct memprof_record *session_next(struct session *session)
 {
-	size_t queue;
-	const struct memprof_record *record = merge_next(&session->collector.merge, &queue);
+	struct merge *merge = &session->collector.merge;
+	const struct memprof_record *record = merge_next(merge);
 
 	if (likely(!record || record->header.type != MEMPROF_RECORD_LOST))
 		return record;
 	session->lost = (struct session_record_lost){
 		.record = *record,
 		.count = ((const struct memprof_record_lost *)record)->count,
-		.kind = collector_kind(&session->collector, queue),
+		.kind = collector_kind(&session->collector, merge->last - merge->queues),
 	};
 	session->lost.record.header.size = sizeof(session->lost);
 	return &session->lost.record;

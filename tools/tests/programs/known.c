@@ -88,12 +88,13 @@ static void place(long slot, unsigned long size, long node)
 
 static void map(long slot, unsigned long size, long node, int flags, int advice)
 {
-	if (mmap(slot_at(slot), size, PROT_READ | PROT_WRITE,
-		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | flags, -1, 0) == MAP_FAILED)
+	void *start = mmap(slot_at(slot), size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | flags, -1, 0);
+
+	if (start == MAP_FAILED)
 		err(1, "mmap");
 	place(slot, size, node);
-	if (madvise(slot_at(slot), size, advice) ||
-	    madvise(slot_at(slot), size, MADV_POPULATE_WRITE))
+	if (madvise(start, size, advice) || madvise(start, size, MADV_POPULATE_WRITE))
 		err(1, "madvise");
 }
 
@@ -115,7 +116,7 @@ static void take_name(long number)
 	prctl(PR_SET_NAME, name);
 }
 
-static void zero(long slot, long count)
+static void clear_by_kernel(long slot, long count)
 {
 	int fd = open("/dev/zero", O_RDONLY);
 
@@ -219,7 +220,7 @@ static void do_step(const char *word)
 	else if (!strcmp(step, "deep"))
 		outer(a, b);
 	else if (!strcmp(step, "zero"))
-		zero(a, b);
+		clear_by_kernel(a, b);
 	else if (!strcmp(step, "ready"))
 		dprintf(STDOUT_FILENO, "%d\n", gettid());
 	else if (!strcmp(step, "wait"))

@@ -50,7 +50,8 @@ static void test_errata(void)
 {
 	equal("10h has erratum 420", MEMPROF_ERRATUM_420, fam10h.errata);
 	equal("14h has erratum 484", MEMPROF_ERRATUM_484, fam14h.errata);
-	equal("early 15h has 717 and 718", MEMPROF_ERRATUM_717 | MEMPROF_ERRATUM_718, fam15h.errata);
+	equal("early 15h has 717 and 718", MEMPROF_ERRATUM_717 | MEMPROF_ERRATUM_718,
+	      fam15h.errata);
 	equal("Zen 3 servers have 1293", MEMPROF_ERRATUM_1293, zen3.errata);
 	equal("the others have none", 0, zen2.errata | zen4.errata | zen5.errata | future.errata);
 }
@@ -58,7 +59,8 @@ static void test_errata(void)
 static void test_levels(void)
 {
 #define LEVEL(model, data3, data2, level) \
-	{ #model ": " #data3 ", " #data2 " is " #level, &(model), data3, data2, MEMPROF_LEVEL_##level }
+	{ #model ": " #data3 ", " #data2 " is " #level, \
+	  &(model), data3, data2, MEMPROF_LEVEL_##level }
 	const struct {
 		const char *name;
 		const struct ibs_model *model;
@@ -135,6 +137,9 @@ static void test_fields(void)
 
 	equal("a load", MEMPROF_OP_LOAD, far.op);
 	equal("a store", MEMPROF_OP_STORE, decode(&zen4, STORE, 0).op);
+	equal("an update is a store", MEMPROF_OP_STORE, decode(&zen4, LOAD | STORE, 0).op);
+	equal("with a load's level", MEMPROF_LEVEL_DRAM,
+	      decode(&zen4, FAR_LOAD | STORE, 3).level);
 	equal("the longest latency", 65535, far.latency);
 	equal("a miss with a latency", MEMPROF_SAMPLE_MISS | MEMPROF_SAMPLE_LATENCY, far.flags);
 	equal("width code 6 is 32 bytes", 32, far.width);
@@ -165,7 +170,9 @@ static void test_stale(void)
 
 static void test_noise(void)
 {
-	const struct ibs_model *models[] = { &fam10h, &fam14h, &fam15h, &zen2, &zen3, &zen4, &zen5 };
+	const struct ibs_model *models[] = {
+		&fam10h, &fam14h, &fam15h, &zen2, &zen3, &zen4, &zen5,
+	};
 	u64 state = 1, bad = 0;
 
 	for (int i = 0; i < 700000; i++) {

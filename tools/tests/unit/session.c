@@ -41,9 +41,9 @@ static void test_merge_order(void)
 			append(&merge, queue, MEMPROF_RECORD_SAMPLE, time);
 		}
 		merge_begin(&merge, horizon);
-		for (; (record = merge_next(&merge, &queue)); last = record->time, given++)
+		for (; (record = merge_next(&merge)); last = record->time, given++)
 			wrong += record->time != last + 1 || record->time > horizon ||
-				 record->header.cpu != queue;
+				 record->header.cpu != merge.last - merge.queues;
 		wrong += round < ROUNDS && last != horizon;
 		backlog = merge_backlog(&merge);
 		room = max(room, merge.queues[0].bytes.room);
@@ -58,19 +58,18 @@ static void test_merge_order(void)
 static void test_merge_edges(void)
 {
 	struct merge merge;
-	size_t queue;
 
 	merge_init(&merge, 3);
 	append(&merge, 2, MEMPROF_RECORD_SAMPLE, 50);
 	append(&merge, 1, MEMPROF_RECORD_MAP, 50);
 	merge_begin(&merge, 100);
 	equal("of equal times the earlier queue is first", MEMPROF_RECORD_MAP,
-	      merge_next(&merge, &queue)->header.type);
-	merge_next(&merge, &queue);
+	      merge_next(&merge)->header.type);
+	merge_next(&merge);
 	append(&merge, 0, MEMPROF_RECORD_SAMPLE, 150);
 	append(&merge, 2, MEMPROF_RECORD_SAMPLE, 60);
 	merge_begin(&merge, 200);
-	equal("a record that missed its round leads the next", 60, merge_next(&merge, &queue)->time);
+	equal("a late record leads the next round", 60, merge_next(&merge)->time);
 	merge_free(&merge);
 }
 
@@ -78,7 +77,7 @@ static void test_convert(void)
 {
 	struct memprof_record_sample record = {
 		.record.header.size = sizeof(record), .node = -1, .cpu_node = 8,
-		.flags = MEMPROF_SAMPLE_IBS, .op = MEMPROF_OP_LOAD, .level = MEMPROF_LEVEL_CXL,
+		.flags = MEMPROF_SAMPLE_IBS, .op = MEMPROF_OP_STORE, .level = MEMPROF_LEVEL_CXL,
 		.data = { 0, IBS_DATA2_REMOTE, IBS_DATA3_MEMORY | IBS_DATA3_L1_MISS },
 	};
 	struct memprof_record_unmap outside = { .record.header.type = MEMPROF_RECORD_UNMAP };
@@ -95,7 +94,7 @@ static void test_convert(void)
 	convert_sample(&record, true, &sample);
 	equal("unless they are asked for", record.data[2], sample.ibs[2]);
 	equal("a newer kernel's level is unknown", TRACE_LEVEL_UNKNOWN, sample.level);
-	check(!convert_event(&outside.record, &event), "events from outside the container are dropped");
+	check(!convert_event(&outside.record, &event), "an outsider's event is dropped");
 }
 
 static void says(const char *name, const char *text, const char *words)

@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# record on the other processors, and on machines of other shapes.
+# Functions run in the guest, and what is in single quotes is for awk or another shell.
+# shellcheck disable=SC2016,SC2317
+# shellcheck source=tools/tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tools/tests/lib/record.sh
+. "$TOP/tools/tests/lib/record.sh"
+
+# $MEMPROF_STEPS has the program's steps, and $MEMPROF_FILTER the options of a second recording.
+# shellcheck disable=SC2086
+machine() {
+	rec "$MEMPROF_CPU" -c 1024 --no-heap --all-user -- known $MEMPROF_STEPS
+	[ -z "$MEMPROF_FILTER" ] ||
+		rec filter -c 1024 --no-heap --all-user $MEMPROF_FILTER -- known $MEMPROF_STEPS
+}
+
+# try CPU NODE FILTER [VM-OPTION...]: loads from CPU 0 to that node.
+try() {
+	export MEMPROF_CPU=$1 MEMPROF_STEPS="cpu=0 map=1,$2 load=1,300000" MEMPROF_FILTER=$3
+	in_guest machine --cpu "$1" "${@:4}"
+	share "$1: function, address and node $2" 99 "$1" 'slot == 1 || fn == "known_load"' \
+		"fn == \"known_load\" && addr ~ /[048c]8\$/ && cpu_node == \"0\" && mem_node == $2"
+	share "$1: remote DRAM" 90 "$1" known 'level == "remote-dram"'
+}
+
+try fam10h 1 ""
+try fam15h 2 "" --cpuless-nodes 1
+# So many CPUs get a reader on each node.
+try zen3 1 "" --cpus 8
+try zen5 1 "--l3-miss-only --min-latency 384"
+share "the processor's filters keep slow loads alone" 100 filter 1 'latency >= 384'
+
+without_ibs() {
+	rec ibs --engine ibs -- true
+	rec timer -c 4096 --no-heap -- known cpu=0 map=1,1 load=1,30000000
+	attempt info memprofctl info >info.out
+}
+
+in_guest without_ibs --cpu noibs --icount
+outcome "a virtual machine without IBS" ibs 1 'no IBS: this is a virtual machine'
+matches "info says so too" '^ibs +no: this is a virtual machine' "$(<info.out)"
+outcome "record falls back to the timer, and says so" timer 0 'using the timer engine'
+share "which gives functions and nodes, and no levels" 99 timer 'slot == 1' \
+	'fn == "known_load" && mem_node == 1 && level == ""'
+finish

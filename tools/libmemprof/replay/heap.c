@@ -5,10 +5,21 @@
 #define LEVEL_STEP	6
 #define MAX_BLOCK_SIZE	(1ULL << (FIRST_SHIFT + LEVEL_STEP * (HEAP_LEVELS - 1)))
 #define FIRST_ORDER	2
+#define FIRST_LIST	6	/* on a cache line's edge, where malloc() maps memory */
 
-/* A list takes 2^order entries. The first is its header: the order in first, the count in block. */
+/*
+ * A list takes 2^order entries. The first is its header: the order in first, the count in block.
+ * Like the unused ones, it ends before it begins, so no address is in it.
+ */
+#define UNUSED_ENTRY		((struct cell_entry){ .first = 1 })
 #define LIST_ORDER(list)	((list)->first)
 #define LIST_COUNT(list)	((list)->block)
+
+#define VECTOR(type)		type __attribute__((vector_size(16)))
+#define u16x8			VECTOR(u16)
+#define s16x8			VECTOR(s16)
+#define u32x4			VECTOR(u32)
+#define u64x2			VECTOR(u64)
 
 #define for_each_level(level, heap, rest)						\
 	for (u32 rest = (heap)->levels, level; rest && (level = __builtin_ctz(rest), 1);\
@@ -55,10 +66,13 @@ static u32 new_list(struct block_store *store, u32 order)
 		store->spare_cells[order] = LIST_COUNT(&store->cells.items[at]);
 	} else {
 		/* Offset 0 is an empty list, for cells that have none. */
-		vec_at(&store->cells, BIT(FIRST_ORDER) - 1);
+		while (store->cells.count < FIRST_LIST)
+			vec_push(&store->cells, UNUSED_ENTRY);
 		at = vec_extend(&store->cells, BIT(order)) - store->cells.items;
 	}
 	store->cells.items[at] = (struct cell_entry){ .first = order };
+	for (u32 i = 1; i < BIT(order); i++)
+		store->cells.items[at + i] = UNUSED_ENTRY;
 	return at;
 }
 
@@ -98,6 +112,7 @@ static void unlist_in_cell(struct block_store *store, struct heap *heap, u64 key
 	while (entry->block != block)
 		entry++;
 	*entry = list[LIST_COUNT(list)];
+	list[LIST_COUNT(list)] = UNUSED_ENTRY;
 	if (!--LIST_COUNT(list)) {
 		release_list(store, at);
 		hashmap_remove(&heap->cells, key, 0);
@@ -202,33 +217,47 @@ static u32 search_parent(struct block_store *store, struct heap *heap, u64 addr,
 	return best == own ? own : inherit(store, heap, best);
 }
 
+/* Adds the entries that hold @place to @hits and ors their blocks into @found, two at a time. */
+static inline void scan(const struct cell_entry *list, u16 place, u64x2 *hits, u64x2 *found)
+{
+	/* With last inverted, one comparison tests both ends; and signed ones are cheaper. */
+	const u16x8 flip = { 0x8000, 0x7fff, 0, 0, 0x8000, 0x7fff, 0, 0 };
+	const s16x8 wanted = (s16x8)(flip ^ place);
+
+	for (const struct cell_entry *end = list + BIT(LIST_ORDER(list)); list < end; list += 2) {
+		u16x8 pair;
+		u64x2 hit;
+
+		memcpy(&pair, list, sizeof(pair));
+		hit = (u64x2)((u32x4)((s16x8)(pair ^ flip) > wanted) == 0) << 32;
+		*hits += hit >> 63;
+		*found |= hit & (u64x2)pair;
+	}
+}
+
 /*
  * The common case, without a branch for each entry: at most one block is listed at the address,
- * and it need not be read. Returns false if it is not so simple.
+ * and one of level 0 need not be read. Returns false if it is not so simple.
  */
 static inline bool search_quickly(const struct block_store *store, const struct heap *heap,
 				  u64 addr, u32 *id)
 {
-	u32 hits = 0, found = 0, doubts = 0;
+	u64x2 hits = {}, found = {};
+	bool inexact = false;
 
 	for_each_level(level, heap, rest) {
-		const struct cell_entry *entry, *end;
-		u16 place = scaled(addr, level);
+		u32 at = may_hold(heap, level, addr) ?
+			 hashmap_get(&heap->cells, cell_key(addr, level), 0) : 0;
+		u64 before = hits[0] + hits[1];
 
-		if (!may_hold(heap, level, addr))
-			continue;
-		entry = &store->cells.items[hashmap_get(&heap->cells, cell_key(addr, level), 0)];
-		for (end = entry + LIST_COUNT(entry); entry++ < end;) {
-			u32 hit = (place >= entry->first) & (place <= entry->last);
-
-			hits += hit;
-			found |= entry->block & -hit;
-			if (level)
-				doubts |= (place == entry->first) | (place == entry->last);
-		}
+		if (at)
+			scan(&store->cells.items[at], scaled(addr, level), &hits, &found);
+		inexact |= level && hits[0] + hits[1] != before;
 	}
-	*id = found;
-	return hits < 2 && !doubts;
+	*id = (found[0] | found[1]) >> 32;
+	if (hits[0] + hits[1] > 1)
+		return false;
+	return !inexact || addr - store->blocks.items[*id].start < store->blocks.items[*id].size;
 }
 
 u32 heap_find(struct block_store *store, struct heap *heap, u64 addr)
@@ -281,12 +310,12 @@ void heap_prefetch(const struct block_store *store, const struct heap_probe *pro
 	for (u32 i = 0; i < count; i++)
 		lists[i] = hashmap_get(&probes[i].heap->cells, cell_key(probes[i].addr, 0), 0);
 	for (u32 i = 0; i < count; i++)
-		__builtin_prefetch(&store->cells.items[lists[i]]);
+		preload(&store->cells.items[lists[i]]);
 	for (u32 i = 0; i < count; i++) {
 		const struct cell_entry *list = &store->cells.items[lists[i]];
 
-		__builtin_prefetch(list + LIST_COUNT(list) / 2);
-		__builtin_prefetch(list + LIST_COUNT(list));
+		preload(list + BIT(LIST_ORDER(list)) / 2);
+		preload(list + BIT(LIST_ORDER(list)) - 1);
 	}
 }
 

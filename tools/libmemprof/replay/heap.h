@@ -80,8 +80,8 @@ void heap_prefetch_blocks(const struct block_store *store, const struct heap_pro
 
 static inline void heap_prefetch_block(const struct block_store *store, u32 id)
 {
-	__builtin_prefetch(&store->blocks.items[id].start);
-	__builtin_prefetch(&store->blocks.items[id].object);
+	preload(&store->blocks.items[id].start);
+	preload(&store->blocks.items[id].object);
 }
 
 /* @child must be empty. */

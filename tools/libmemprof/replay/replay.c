@@ -218,10 +218,16 @@ static void apply_task_event(struct replay *replay, const struct trace_event *ev
 /* The heap that a process has now is a good guess at the one that it will have shortly. */
 static inline u32 add_probe(struct replay *replay, struct heap_probe *probe, u32 pid, u64 addr)
 {
-	u32 id = hashmap_get(&replay->tasks.by_pid, pid, 0);
+	struct pass *pass = &replay->pass;
 
-	probe->heap = id ? replay->tasks.processes.items[id - 1]->heap : NULL;
-	probe->addr = addr;
+	if (!pass->probed || pass->probed->pid != pid || pass->probed->replaced) {
+		u32 id = hashmap_get(&replay->tasks.by_pid, pid, 0);
+
+		if (!id)
+			return 0;
+		pass->probed = replay->tasks.processes.items[id - 1];
+	}
+	*probe = (struct heap_probe){ pass->probed->heap, addr };
 	return !!probe->heap;
 }
 
@@ -234,7 +240,7 @@ static void prefetch_threads(const struct replay *replay)
 		u32 id = tasks_thread_id(tasks, pass->batch[i].raw.pid, pass->batch[i].raw.tid);
 
 		if (id)
-			__builtin_prefetch(&tasks->threads.items[id - 1]->process);
+			preload(&tasks->threads.items[id - 1]->process);
 	}
 }
 
@@ -260,11 +266,11 @@ static void prefetch_for_heap_events(struct replay *replay)
 	pass->prefetched = min(trace_events_run(pass->events), (u32)EVENTS_AHEAD);
 	for (u32 i = 0; i < pass->prefetched; i++) {
 		const struct trace_event *event = &pass->event[i];
-		u32 known = add_probe(replay, &probes[count], event->pid, event->heap.addr);
 
-		frees[nr_frees] = probes[count];
-		nr_frees += known & (event->type == TRACE_FREE);
-		count += known;
+		if (!add_probe(replay, &probes[count], event->pid, event->heap.addr))
+			continue;
+		frees[nr_frees] = probes[count++];
+		nr_frees += event->type == TRACE_FREE;
 	}
 	heap_prefetch(&pass->store, probes, count);
 	heap_prefetch_blocks(&pass->store, frees, nr_frees);
@@ -312,7 +318,7 @@ static inline void resolve_data(struct replay *replay, struct task_process *proc
 {
 	struct pass *pass = &replay->pass;
 	struct replay_sample *sample = &pass->batch[index];
-	struct space_range *range = space_find(&process->space, sample->raw.addr);
+	struct space_range *range = space_find_near(&process->space, sample->raw.addr);
 	struct heap *heap = process->heap;
 
 	sample->mapping = range ? range->mapping ?: mapping_of(replay, process, range) : 0;

@@ -32,6 +32,7 @@ struct space {
 	VEC(struct space_range) ranges;		/* sorted, and none overlap */
 	VEC(struct space_image) images;		/* likewise */
 	u64 serial;				/* the last one given to a mapping or image */
+	size_t recent;				/* an index into ranges, as a hint */
 	bool code_changed;			/* set here, for a user with a cache to clear */
 };
 
@@ -40,6 +41,21 @@ struct space_range *space_find(const struct space *space, u64 addr);
 const struct space_image *space_find_image(const struct space *space, u64 addr);
 /* The module that holds the code or static data at @addr, or 0; and the address within it. */
 u32 space_locate(const struct space *space, u64 addr, u64 *module_addr);
+
+/* As space_find(), and quicker when it is the same range as last time. */
+static inline struct space_range *space_find_near(struct space *space, u64 addr)
+{
+	struct space_range *range;
+
+	if (space->recent < space->ranges.count) {
+		range = &space->ranges.items[space->recent];
+		if (addr - range->start < range->end - range->start)
+			return range;
+	}
+	range = space_find(space, addr);
+	space->recent = range ? range - space->ranges.items : 0;
+	return range;
+}
 
 /* For tasks.c, which keeps the path alive. @module may be NULL. */
 void space_map(struct space *space, const struct trace_map *map, const struct trace_module *module,

@@ -40,6 +40,7 @@ struct pass {
 	struct trace_events *events;
 	const struct trace_event *event;	/* the next to apply, or NULL */
 	u32 prefetched;				/* heap events, from that one on */
+	const struct task_process *probed;	/* the latest to be prefetched for */
 	bool samples_ended;
 	u32 handed, filled;			/* of the batch */
 

@@ -47,7 +47,7 @@ static inline u32 hashmap_get(const struct hashmap *map, u64 key, u32 subkey)
 static inline void hashmap_prefetch(const struct hashmap *map, u64 key, u32 subkey)
 {
 	if (map->count)
-		__builtin_prefetch(&map->entries[hashmap_home(map, key, subkey)]);
+		preload(&map->entries[hashmap_home(map, key, subkey)]);
 }
 
 void hashmap_set(struct hashmap *map, u64 key, u32 subkey, u32 value);

@@ -47,6 +47,15 @@ typedef __s64 s64;
 #define min(a, b) PICK(a, <, b, __COUNTER__)
 #define max(a, b) PICK(a, >, b, __COUNTER__)
 
+/*
+ * Brings a byte into the cache. In a tight loop, loads overlap as prefetch instructions do, and the
+ * processor does not drop them when it is busy.
+ */
+static inline void preload(const void *byte)
+{
+	(void)*(const volatile char *)byte;
+}
+
 /* -1, 0 or 1, for qsort(). */
 static inline int compare_u64(u64 a, u64 b)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memprofctl report: chooses a report, builds it and renders it. */
 #include "cli/command.h"
+#include "html/page.h"
 #include "render/render.h"
 #include "report/report.h"
 
@@ -32,15 +33,9 @@ static const char *parse_key(const char *text, void *target)
 	return keys;
 }
 
-static int write_html(const struct report_request *request, FILE *out)
-{
-	return msg_error("this build cannot write HTML");
-}
-
 static int write_document(const struct report_request *request, FILE *out)
 {
-	const struct report *report = settings.report ?: report_find(DEFAULT_REPORT) ?:
-				      report_find("function");
+	const struct report *report = settings.report ?: report_find(DEFAULT_REPORT);
 	struct document document = {};
 	int status = report_build(report, request, &document);
 
@@ -66,7 +61,7 @@ static int write_report(struct query *query)
 	if (query_open_output(query, &output, settings.output))
 		return EXIT_FAILURE;
 	if (settings.format == FORMAT_HTML)
-		status = write_html(&request, output.stream);
+		status = html_write_page(output.stream, &request, settings.report);
 	else
 		status = write_document(&request, output.stream);
 	if (!status)

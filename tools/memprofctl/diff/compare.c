@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "diff/compare.h"
+
+#include <math.h>
+
+#include "util/strtab.h"
+#include "verdict/advice.h"
+
+/* Runs differ in more than their sampling, so a change must surely exceed this to be one. */
+#define MIN_CHANGE	0.01
+#define MIN_PLACED	30
+/* A site with less of the run's samples cannot fail a job. */
+#define MIN_SITE_SHARE	0.01
+
+const char *change_name(enum change change)
+{
+	static const char *const names[] = {
+		[CHANGE_UNKNOWN] = "too-few-samples",
+		[CHANGE_NOISE] = "noise",
+		[CHANGE_BETTER] = "better",
+		[CHANGE_WORSE] = "worse",
+		[CHANGE_NEW] = "new",
+		[CHANGE_GONE] = "gone",
+	};
+
+	return names[change];
+}
+
+static u64 placed(const struct side *side)
+{
+	return side->tally.local + side->tally.remote;
+}
+
+static void load_site(struct run *run, const struct study *study, u32 site)
+{
+	struct finding all, main;
+	struct advice advice;
+
+	finding_of_site(&all, &main, study, site);
+	advise(&advice, &main);
+	if (!finding_is_ours(&all))
+		vec_push(&run->sites, (struct side){
+			.site = replay_site(run->query.replay, site),
+			.tally = all.usage.tally,
+			.crossings = all.usage.crossings,
+			.pattern = all.pattern,
+			.predicted = advice_percent(&advice, &main, &all.usage.tally),
+		});
+	advice_free(&advice);
+	finding_free(&all);
+	finding_free(&main);
+}
+
+int run_load(struct run *run, const char *path)
+{
+	struct study study;
+
+	*run = (struct run){};
+	if (query_open(&run->query, path))
+		return EXIT_FAILURE;
+	if (study_run(&study, &run->query, STUDY_SITES)) {
+		query_close(&run->query);
+		return EXIT_FAILURE;
+	}
+	for (u32 site = 0; site < study.sites.count; site++)
+		if (study.sites.items[site].first_block)
+			load_site(run, &study, site);
+	run->whole = (struct side){ .tally = run->query.totals.tally, .crossings = study.crossings };
+	run->warning = study_warning(&study);
+	study_free(&study);
+	return 0;
+}
+
+void run_free(struct run *run)
+{
+	query_close(&run->query);
+	vec_free(&run->sites);
+	free(run->warning);
+}
+
+static char *exact_key(const struct replay_site *site)
+{
+	return xstrdup(site->key ?: "");
+}
+
+/* An edit moves lines, and a rebuilt program may have another path. */
+static char *loose_key(const struct replay_site *site)
+{
+	return xasprintf("%u %s", site->kind, site->name ?: "");
+}
+
+struct match {
+	struct side *sides[2];
+	u32 counts[2];
+};
+
+/* Pairs the sites not yet paired whose @key is alone of its kind in each run. */
+static void pair_by(struct comparison *comparison, struct run *runs[2],
+		    char *(*key_of)(const struct replay_site *site))
+{
+	VEC(struct match) matches = {};
+	struct strtab keys = {};
+
+	for (int i = 0; i < 2; i++) {
+		vec_for_each(side, &runs[i]->sites) {
+			struct match *match;
+			char *key;
+
+			if (side->paired)
+				continue;
+			key = key_of(side->site);
+			match = vec_at(&matches, strtab_add(&keys, key));
+			match->sides[i] = side;
+			match->counts[i]++;
+			free(key);
+		}
+	}
+	vec_for_each(match, &matches) {
+		if (match->counts[0] != 1 || match->counts[1] != 1)
+			continue;
+		vec_push(&comparison->sites, (struct pair){ *match->sides[0], *match->sides[1] });
+		match->sides[0]->paired = true;
+		match->sides[1]->paired = true;
+	}
+	strtab_free(&keys);
+	vec_free(&matches);
+}
+
+static bool gained_false_sharing(const struct side *from, const struct side *to)
+{
+	return to->pattern == PATTERN_FALSE_SHARING && from->pattern != PATTERN_FALSE_SHARING &&
+	       from->pattern >= PATTERN_LOCAL;
+}
+
+static enum change judge(const struct pair *pair)
+{
+	if (min(placed(&pair->before), placed(&pair->after)) < MIN_PLACED) {
+		if (!pair->before.tally.samples && placed(&pair->after) >= MIN_PLACED)
+			return CHANGE_NEW;
+		if (!pair->after.tally.samples && placed(&pair->before) >= MIN_PLACED)
+			return CHANGE_GONE;
+		return CHANGE_UNKNOWN;
+	}
+	/* Padding moves no page, so false sharing is a change by itself. */
+	if (pair->remote.low > MIN_CHANGE || gained_false_sharing(&pair->before, &pair->after))
+		return CHANGE_WORSE;
+	if (pair->remote.high < -MIN_CHANGE || gained_false_sharing(&pair->after, &pair->before))
+		return CHANGE_BETTER;
+	return CHANGE_NOISE;
+}
+
+static void measure(struct pair *pair, const struct pair *whole, u64 tests)
+{
+	const struct side *before = &pair->before, *after = &pair->after;
+
+	pair->remote = share_change(before->tally.remote, placed(before),
+				    after->tally.remote, placed(after), tests);
+	pair->change = judge(pair);
+	pair->weight = fabs((double)after->tally.remote / (placed(&whole->after) ?: 1) -
+			    (double)before->tally.remote / (placed(&whole->before) ?: 1));
+}
+
+static int largest_change_first(const void *a, const void *b)
+{
+	const struct pair *first = a, *second = b;
+
+	if ((first->change > CHANGE_NOISE) != (second->change > CHANGE_NOISE))
+		return first->change > CHANGE_NOISE ? -1 : 1;
+	if (first->change > CHANGE_NOISE && first->weight != second->weight)
+		return first->weight > second->weight ? -1 : 1;
+	return compare_u64(second->before.tally.samples + second->after.tally.samples,
+			   first->before.tally.samples + first->after.tally.samples) ?:
+	       strcmp(pair_site(first)->key ?: "", pair_site(second)->key ?: "");
+}
+
+void compare_runs(struct comparison *comparison, struct run *before, struct run *after)
+{
+	struct run *runs[] = { before, after };
+	u64 tests = 0;
+
+	*comparison = (struct comparison){ .whole = { before->whole, after->whole } };
+	pair_by(comparison, runs, exact_key);
+	pair_by(comparison, runs, loose_key);
+	vec_for_each(pair, &comparison->sites)
+		tests += min(placed(&pair->before), placed(&pair->after)) >= MIN_PLACED;
+	vec_for_each(side, &before->sites)
+		if (!side->paired)
+			vec_push(&comparison->sites, (struct pair){ .before = *side });
+	vec_for_each(side, &after->sites)
+		if (!side->paired)
+			vec_push(&comparison->sites, (struct pair){ .after = *side });
+
+	measure(&comparison->whole, &comparison->whole, 1);
+	vec_for_each(pair, &comparison->sites)
+		measure(pair, &comparison->whole, tests);
+	if (before->warning || after->warning) {
+		comparison->whole.change = CHANGE_UNKNOWN;
+		vec_for_each(pair, &comparison->sites)
+			pair->change = CHANGE_UNKNOWN;
+	}
+	vec_sort(&comparison->sites, largest_change_first);
+}
+
+bool pair_regressed(const struct pair *pair, const struct pair *whole, double points)
+{
+	return pair->change == CHANGE_WORSE &&
+	       placed(&pair->after) >= MIN_SITE_SHARE * placed(&whole->after) &&
+	       (100 * pair->remote.low > points || gained_false_sharing(&pair->before, &pair->after));
+}

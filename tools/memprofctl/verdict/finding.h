@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A verdict on one object, or on blocks of one site that were used alike. */
+#ifndef VERDICT_FINDING_H
+#define VERDICT_FINDING_H
+
+#include "verdict/pattern.h"
+
+struct finding {
+	const struct study *study;
+	enum pattern pattern;
+	u32 site;
+	u32 object;		/* the block with the most at stake */
+	u64 blocks;
+	u64 size;		/* of them all */
+	struct usage usage;	/* their sum, with that block's survey */
+	u32 patterns;		/* a bit for each pattern that the blocks have by themselves */
+
+	u64 falsely_shared;
+	u32 contended;		/* the block with the most such stores */
+	struct block_evidence evidence;
+	u64 lead_weight, lead_contention;
+};
+
+typedef VEC(struct finding) finding_list;
+typedef VEC(u32) block_list;
+
+/* @room is as for study_usage(). */
+enum pattern object_pattern(const struct study *study, u32 object, struct usage *room);
+
+void finding_of_object(struct finding *finding, const struct study *study, u32 object);
+/*
+ * These need STUDY_SITES. @all covers every block of the site, and @main those that decide its
+ * pattern: one remote matrix is not hidden by 192 local ones.
+ */
+void finding_of_site(struct finding *all, struct finding *main, const struct study *study,
+		     u32 site);
+/* The faults that cost enough to be worth a fix, worst first. */
+void findings_that_matter(finding_list *list, const struct study *study);
+
+/* Appends the objects of a finding from findings_that_matter() or finding_of_object(). */
+void finding_list_blocks(const struct finding *finding, block_list *blocks);
+
+void finding_free(struct finding *finding);
+void finding_list_free(finding_list *list);
+
+/* Whether the blocks are the allocation tracker's own, which are not the user's to fix. */
+bool finding_is_ours(const struct finding *finding);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "verdict/study.h"
+
+#include "render/cell.h"
+#include "verdict/stats.h"
+
+#define MAX_LOST	0.2
+#define SMALL_BLOCK	4096
+#define PREFETCH_AHEAD	8
+
+/* Who placed the object's pages, as far as its first sample shows. */
+static u32 first_toucher(const struct replay *replay, const struct replay_sample *sample)
+{
+	const struct replay_object *object = replay_object(replay, sample->object);
+	const struct replay_touch *touch = replay_touch(replay, sample->touch);
+
+	/* The allocator writes beside a small block, so its page is the allocating thread's. */
+	if (object->kind == REPLAY_HEAP && object->size < SMALL_BLOCK && object->thread)
+		return object->thread;
+	if (touch->thread && touch->time >= object->alloc_time)
+		return touch->thread;
+	return sample->thread;
+}
+
+static void add_to_object(struct study *study, const struct replay_sample *sample)
+{
+	struct sketch *sketch = &study->sketches.items[sample->object];
+	const struct replay *replay = study->query->replay;
+	bool store = sample->raw.op == TRACE_OP_STORE, init;
+	struct usage *usage = NULL;
+
+	if (!sketch->samples && store)
+		sketch->opener = first_toucher(replay, sample);
+	init = sketch->opener && sketch->opener == sample->thread && store;
+	if (!init)
+		sketch->opener = 0;
+
+	if (unlikely(sketch->samples == SKETCH_SAMPLES && !sketch->usage)) {
+		usage_from_sketch(vec_add(&study->usages), sketch);
+		sketch->usage = study->usages.count;
+	}
+	if (sketch->usage) {
+		usage = &study->usages.items[sketch->usage - 1];
+		usage_add(usage, sample, init, replay);
+	} else {
+		sketch_add(sketch, sample, init);
+	}
+	if (init)
+		return;
+
+	if (store) {
+		enum line_history history = line_watch_add(&study->watch, sample);
+
+		if (usage)
+			usage_add_store(usage, sample, history);
+	}
+	if (study->flags & STUDY_SITES && sample->raw.cpu_node != TRACE_NO_NODE)
+		turns_add(&study->sites.items[sample->site].turns, sample->raw.cpu_node,
+			  sample->raw.time);
+}
+
+static bool is_local_miss(const struct replay_sample *sample)
+{
+	u8 level = sample->raw.level;
+
+	return replay_is_local(sample) & (level == TRACE_LEVEL_UNKNOWN ||
+					  level == TRACE_LEVEL_FILL_BUFFER ||
+					  level >= TRACE_LEVEL_DRAM);
+}
+
+static int consume(void *context, const struct replay_sample *samples, size_t count)
+{
+	struct study *study = context;
+	const struct replay *replay = study->query->replay;
+
+	vec_at(&study->sketches, replay_count(replay, REPLAY_OBJECTS) - 1);
+	vec_at(&study->sites, replay_count(replay, REPLAY_SITES) - 1);
+	for (size_t i = 0; i < count; i++) {
+		const struct replay_sample *sample = &samples[i];
+		bool crosses = sample_crosses_nodes(sample);
+
+		if (i + PREFETCH_AHEAD < count) {
+			struct sketch *ahead = &study->sketches.items[sample[PREFETCH_AHEAD].object];
+
+			__builtin_prefetch(ahead);
+			__builtin_prefetch(&ahead->init_remote);
+		}
+		study->misses += crosses | is_local_miss(sample);
+		study->crossings += crosses;
+		if (sample->object)
+			add_to_object(study, sample);
+	}
+	if (study->flags & STUDY_MATRIX)
+		matrix_add(&study->matrix, samples, count);
+	return 0;
+}
+
+static void credit_line(struct study *study, u32 index)
+{
+	const struct watched_line *line = &study->watch.lines.items[index];
+
+	for (int byte = 0; byte < LINE_SIZE; byte++) {
+		struct contention *contention;
+
+		if (!line->objects[byte])
+			continue;
+		contention = vec_at(&study->contentions,
+				    hashmap_intern(&study->contention_index, line->objects[byte], 0));
+		contention->stores += line->writers.threads[byte].lead;
+		if (line->writers.stores > contention->line_stores) {
+			contention->line = index;
+			contention->line_stores = line->writers.stores;
+		}
+	}
+}
+
+static void chain_blocks(struct study *study)
+{
+	study->next_block = xcalloc(study->sketches.count + 1, sizeof(u32));
+	for (u32 object = study->sketches.count; object-- > 1;) {
+		u32 id = replay_object(study->query->replay, object)->site;
+		struct site_use *site = vec_at(&study->sites, id);
+
+		if (!study->sketches.items[object].samples)
+			continue;
+		study->next_block[object] = site->first_block;
+		site->first_block = object;
+	}
+}
+
+struct cell study_lost_share(const struct study *study)
+{
+	const struct trace_info *info = study->query->info;
+
+	return cell_percent(info->totals.lost, (double)info->totals.lost + info->samples);
+}
+
+static enum doubt find_doubt(const struct study *study)
+{
+	const struct query *query = study->query;
+	const struct query_totals *totals = &query->totals;
+
+	if (query->info->totals.lost && study_lost_share(study).real > 100 * MAX_LOST)
+		return DOUBT_MANY_LOST;
+	if (totals->accesses < MIN_SAMPLES)
+		return DOUBT_FEW_SAMPLES;
+	if (totals->addressed < MIN_SAMPLES)
+		return DOUBT_NO_ADDRESSES;
+	if (totals->tally.local + totals->tally.remote < MIN_SAMPLES)
+		return DOUBT_NO_NODES;
+	return DOUBT_NONE;
+}
+
+int study_run(struct study *study, struct query *query, u32 flags)
+{
+	*study = (struct study){
+		.query = query,
+		.flags = flags,
+		.emulated = query->info->machine.flags & TRACE_EMULATED,
+	};
+	if (query_run(query, STUDY_WANTS, consume, study)) {
+		study_free(study);
+		return EXIT_FAILURE;
+	}
+	for (u32 i = 0; i < study->watch.lines.count; i++)
+		if (line_is_falsely_shared(&study->watch.lines.items[i].writers, study->emulated))
+			credit_line(study, i);
+	if (flags & STUDY_SITES)
+		chain_blocks(study);
+	study->doubt = find_doubt(study);
+	/* Processors often name no level for a store, so it is the loads that tell. */
+	study->likely = query->totals.tally.levelled <= query->totals.tally.loads / 2;
+	return 0;
+}
+
+void study_free(struct study *study)
+{
+	vec_for_each(usage, &study->usages)
+		usage_free(usage);
+	vec_free(&study->usages);
+	vec_free(&study->sketches);
+	vec_free(&study->sites);
+	vec_free(&study->contentions);
+	hashmap_free(&study->contention_index);
+	line_watch_free(&study->watch);
+	matrix_free(&study->matrix);
+	free(study->next_block);
+}
+
+const struct usage *study_usage(const struct study *study, u32 object, struct usage *room)
+{
+	const struct sketch *sketch = &study->sketches.items[object];
+
+	if (sketch->usage)
+		return &study->usages.items[sketch->usage - 1];
+	usage_from_sketch(room, sketch);
+	return room;
+}
+
+const struct contention *study_contention(const struct study *study, u32 object)
+{
+	u32 index = hashmap_get(&study->contention_index, object, 0);
+
+	return index ? &study->contentions.items[index] : NULL;
+}
+
+char *study_warning(const struct study *study)
+{
+	const struct query *query = study->query;
+
+	switch (study->doubt) {
+	case DOUBT_FEW_SAMPLES:
+		return xasprintf("too few samples (%llu) for advice: %s", query->totals.accesses,
+				 query->filtered ? "loosen the filters, or record for longer" :
+				 "record for longer, or with a smaller period (-c)");
+	case DOUBT_MANY_LOST:
+		return xasprintf("too many samples were lost (%s) for advice: %s",
+				 READABLE(study_lost_share(study)),
+				 "record again with a larger period (-c)");
+	case DOUBT_NO_ADDRESSES:
+		return xstrdup("too few samples have a data address for advice: see --by function");
+	case DOUBT_NO_NODES:
+		return xstrdup("too few samples know their page's node for advice: see --by level");
+	default:
+		return NULL;
+	}
+}
+
+static void set_intervals(const struct study *study, struct document *document)
+{
+	const struct tally *run = &study->query->totals.tally;
+	struct share pages = share_of(run->remote, run->local + run->remote);
+	struct share dram = share_of(run->remote_dram, run->local_dram + run->remote_dram);
+
+	document_set(document, "remote_percent_low", cell_share(pages.low));
+	document_set(document, "remote_percent_high", cell_share(pages.high));
+	document_set(document, "remote_dram_percent", cell_share(dram.value));
+	document_set(document, "remote_dram_percent_low", cell_share(dram.low));
+	document_set(document, "remote_dram_percent_high", cell_share(dram.high));
+}
+
+void study_describe(const struct study *study, struct document *document)
+{
+	char *warning = study_warning(study);
+
+	set_intervals(study, document);
+	document_set(document, "advice_withheld", cell_bool(warning));
+	if (warning)
+		document_add_note(document, "Warning: %s.", warning);
+	else if (study->likely)
+		document_add_note(document, "Verdicts are only likely: %s.",
+				  "the samples do not tell cache hits from traffic");
+	free(warning);
+}

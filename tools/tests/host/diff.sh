@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# memprofctl diff: pairing of sites, change against noise, and the threshold.
+. "$(dirname "$0")/../lib/tap.sh"
+. "$TOP/tools/tests/lib/verdict.sh"
+
+# run NAME BASE LINE REMOTE LOCAL [MORE...]: a table with those samples, and a local index.
+run() {
+	trace "$1" "echo machine nodes=0,1 cpus=2 engine=ibs" "process pid=${2:4:1}00 base=${2}000000" \
+		"set node=0" "alloc addr=${2}100000000 size=8M chain=make_table@table.c:$3" \
+		"alloc addr=${2}200000000 size=1M chain=make_index@index.c:7" \
+		"sample addr=${2}100000000~8M cpu=1 $REMOTE n=$4" \
+		"sample addr=${2}100000000~8M cpu=0 $LOCAL n=$5" \
+		"sample addr=${2}200000000~1M cpu=0 $LOCAL n=1000" "${@:6}"
+}
+
+changes() {
+	memprofctl diff "$@" --format json |
+		jq -r '[.summary.change, (.rows[] | "\(.name):\(.change)")] | join(" ")'
+}
+
+run slow 0x551 42 1900 100
+run again 0x562 42 1880 120
+run fixed 0x573 45 20 1980
+equal "another address space, the same run" "noise make_table:noise make_index:noise" \
+	"$(changes slow again)"
+equal "a fix that moved the line" "better make_table:better make_index:noise" "$(changes slow fixed)"
+equal "its numbers, beside the prediction" "95 1 -94 5 remote-after-allocation local" \
+	"$(memprofctl diff slow fixed --format json | jq -r '.rows[0] | [.remote_percent_before,
+		.remote_percent_after, .remote_change, .predicted_remote_percent | round] +
+		[.pattern_before, .pattern_after] | join(" ")')"
+matches "as text" 'make_table +better +95.0% +1.0%' "$(memprofctl diff slow fixed)"
+matches "as CSV" '^make_table,heap,make_table,table.c,45,better' "$(memprofctl diff slow fixed --format csv)"
+
+check "a regression without a threshold succeeds" memprofctl diff fixed slow
+refused "a regression fails a threshold" 1 'make_table rose by 94.0 points' \
+	memprofctl diff fixed slow --threshold 5%
+check "one below it passes" memprofctl diff fixed slow --threshold 95
+check "a gain passes" memprofctl diff slow fixed --threshold 0
+check "noise passes a threshold of 0" memprofctl diff again slow --threshold 0
+
+run small-a 0x551 42 50 50
+run small-b 0x551 42 60 40
+run large-a 0x551 42 5000 5000
+run large-b 0x551 42 6000 4000
+matches "10 points in 100 samples are noise" make_table:noise "$(changes small-a small-b)"
+matches "10 points in 10,000 are not" make_table:worse "$(changes large-a large-b)"
+
+run more 0x551 42 20 1980 "alloc addr=$BLOCK size=8M chain=make_cache" "sample $ANYWHERE cpu=1 n=1000"
+matches "a new site" make_cache:new "$(changes fixed more)"
+matches "a site that has gone" make_cache:gone "$(changes more fixed)"
+refused "a new remote site fails the whole run" 1 "run's remote share" \
+	memprofctl diff fixed more --threshold 5
+
+trace packed block "sample addr=$BLOCK,0x7f0000000008 $FROM_BOTH op=store n=1000"
+trace padded block "sample addr=$BLOCK,0x7f0000000040 $FROM_BOTH op=store n=1000"
+matches "padding is a gain though no page moves" make_table:better "$(changes packed padded)"
+refused "new false sharing fails" 1 "false sharing" memprofctl diff padded packed --threshold 5
+
+trace few block "sample $ANYWHERE $FROM_1 n=40"
+refused "40 samples cannot pass a threshold" 1 "too few" memprofctl diff slow few --threshold 5
+cp slow memprof.data.old
+cp fixed memprof.data
+matches "the default is the last two recordings" ^better "$(changes)"
+refused "a missing file is named" 1 absent memprofctl diff slow absent
+refused "a trace is not overwritten" 1 slow memprofctl diff slow fixed -o slow
+refused "a bad threshold" 2 threshold memprofctl diff slow fixed --threshold much
+
+finish

@@ -7,7 +7,7 @@
 #include "cli/terminal.h"
 
 #define USUAL_WIDTH	80
-#define PROSE_WIDTH	100
+#define PROSE_WIDTH	80
 
 bool terminal_is_capable(FILE *stream)
 {

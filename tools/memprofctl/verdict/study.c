@@ -45,15 +45,16 @@ static void add_to_object(struct study *study, const struct replay_sample *sampl
 	} else {
 		sketch_add(sketch, sample, init);
 	}
-	if (init)
-		return;
 
+	/* A thread's own counter is one opening run for ever, yet may share its line. */
 	if (store) {
 		enum line_history history = line_watch_add(&study->watch, sample);
 
-		if (usage)
+		if (usage && !init)
 			usage_add_store(usage, sample, history);
 	}
+	if (init)
+		return;
 	if (study->flags & STUDY_SITES && sample->raw.cpu_node != TRACE_NO_NODE)
 		turns_add(&study->sites.items[sample->site].turns, sample->raw.cpu_node,
 			  sample->raw.time);

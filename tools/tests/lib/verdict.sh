@@ -13,7 +13,11 @@ FROM_BOTH="tid=100,101 cpu=0,1 level=dram,remote-dram latency=200,400"
 
 # begin [MACHINE-WORD...]: two threads, with pages on node 0.
 begin() {
-	echo "machine nodes=0,1 cpus=2 engine=ibs $*"
+	local words=$*
+
+	[[ $words == *nodes=* ]] || words+=" nodes=0,1 cpus=2"
+	[[ $words == *engine=* ]] || words+=" engine=ibs"
+	echo "machine $words"
 	echo "process pid=100 comm=app"
 	echo "fork pid=100 tid=101 parent=100 comm=worker"
 	echo "set node=0"

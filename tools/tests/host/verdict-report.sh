@@ -1,0 +1,81 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The report without --by, and when advice is withheld.
+. "$(dirname "$0")/../lib/tap.sh"
+. "$TOP/tools/tests/lib/verdict.sh"
+
+verdict() {
+	memprofctl report -i "$1" --format json | jq -r .summary.verdict
+}
+
+one_screen() {
+	between "$1 has at most 23 lines" 1 23 "$(wc -l <<<"$2")"
+	between "$1 has at most 80 columns" 1 80 "$(wc -L <<<"$2")"
+}
+
+trace slow "block emulated=1" "sample $ANYWHERE $FROM_0 op=store n=1000" \
+	"sample $ANYWHERE $FROM_1 n=2900" "sample addr=0x1000 $FROM_0 n=100"
+text=$(memprofctl report -i slow)
+one_screen "one finding" "$text"
+for fact in 'Remote pages: 72.5% \(71.1-73.9\)' 'Unattributed: 2.5%' 'to node 0' \
+	'^1\. make_table#1: remote-after-allocation' 'heap, 8.0 MiB, allocated at table.c:42' \
+	'First touch: app/100 in fill \(table.c:50\) on node 0' \
+	'Lives on node 0; used from node 1 by worker/101' \
+	'At stake: 100.0% .* of remote traffic, 84.1% of all latency' \
+	'numa_alloc_onnode\(8388608, 1\)' 'whole run 72.5% -> 0.0%' emulated; do
+	matches "it says: $fact" "$fact" "$text"
+done
+equal "JSON has the finding and the matrix" "findings place 0 2" \
+	"$(memprofctl report -i slow --format json |
+		jq -r '[.summary.verdict, .rows[0].remedy, .rows[0].predicted_run_remote_percent,
+			(.matrix | length)] | join(" ")')"
+matches "so has CSV" '^make_table#1,heap,8388608,remote-after-allocation,3900,' \
+	"$(memprofctl report -i slow --format csv 2>/dev/null)"
+
+many() {
+	begin emulated=1
+	for i in 1 2 3 4 5 6 7 8; do
+		echo "alloc addr=0x7f000${i}000000 size=8M chain=make_$i"
+		echo "sample addr=0x7f000${i}000000~8M $FROM_1 n=${i}00"
+	done
+}
+trace many many
+text=$(memprofctl report -i many)
+one_screen "eight findings" "$text"
+matches "the worst is first" '^1\. make_8' "$text"
+equal "--limit 0 explains them all" 8 "$(memprofctl report -i many --limit 0 | grep -c Fix:)"
+
+trace healthy block "sample $ANYWHERE $FROM_0 n=5000" "sample addr=0x1000 $FROM_1 n=20"
+matches "a healthy run" "nothing to fix" "$(memprofctl report -i healthy)"
+trace cached block "sample $ANYWHERE tid=101 cpu=1 level=l2 latency=12 n=5000"
+equal "cache hits on remote pages cost nothing" "nothing to fix" "$(verdict cached)"
+trace ours begin "map addr=$BLOCK size=8M prot=rws inode=7 path=/memfd:memprof-heap" \
+	"sample $ANYWHERE $FROM_1 n=1000"
+equal "the tracker's own buffers get no advice" null "$(row ours object .advice)"
+trace nameless begin "sample $ANYWHERE $FROM_1 n=5000"
+equal "remote traffic in no object is not called healthy" inconclusive "$(verdict nameless)"
+
+# withheld NAME WARNING LINE...
+withheld() {
+	trace t block "${@:3}"
+	text=$(memprofctl report -i t 2>&1)
+	matches "$1: a warning" "Warning: $2" "$text"
+	lacks "$1: no advice" "Fix:|nothing to fix" "$text"
+	equal "$1: none in the rows" "withheld null null" \
+		"$(verdict t) $(row t object .advice) $(row t site .advice)"
+}
+withheld "40 samples" "too few samples \(40\)" "sample $ANYWHERE $FROM_1 n=40"
+withheld "no samples" "too few samples \(0\)"
+withheld "half lost" "too many samples were lost \(50.0%\)" "sample $ANYWHERE $FROM_1 n=2000" \
+	"lost count=2000" "totals lost=2000"
+withheld "no nodes" "too few samples know" "sample $ANYWHERE $FROM_1 node=- n=2000"
+trace t block "sample $ANYWHERE $FROM_1 n=2000" "lost count=100" "totals lost=100"
+equal "a few lost samples leave the advice" findings "$(verdict t)"
+
+trace timer "block engine=timer" "sample $ANYWHERE tid=101 cpu=1 level=- latency=- n=2000"
+text=$(memprofctl report -i timer)
+matches "without levels a verdict is likely" "likely remote-after-allocation" "$text"
+matches "  ... and latency is unknown" "latency unknown" "$text"
+equal "  ... never 0" null "$(row timer object .remote_latency)"
+
+finish

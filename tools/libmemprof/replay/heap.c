@@ -15,7 +15,7 @@
 #define LIST_ORDER(list)	((list)->first)
 #define LIST_COUNT(list)	((list)->block)
 
-#define VECTOR(type)		type __attribute__((vector_size(16)))
+#define VECTOR(type)		typeof(type __attribute__((vector_size(16))))
 #define u16x8			VECTOR(u16)
 #define s16x8			VECTOR(s16)
 #define u32x4			VECTOR(u32)

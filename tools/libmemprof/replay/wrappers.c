@@ -11,10 +11,15 @@ static const char *const functions[] = {
 	"aligned_alloc", "valloc", "pvalloc", "strdup", "strndup", "asprintf", "vasprintf",
 	"__libc_*alloc*", "__libc_memalign", "__strdup", "__strndup", "__*asprintf*", "__GI_*",
 	"mallocx", "rallocx", "je_*", "tc_*alloc*", "tc_new*", "mi_*alloc*", "mi_new*",
-	/* The usual names of a wrapper that checks, counts or aligns. */
-	"x[mcz]alloc", "xrealloc*", "xmemalign", "xstrdup", "xstrndup", "xmemdup", "z[mc]alloc",
-	"zrealloc", "*_[mc]alloc", "*_malloc0", "g_*alloc*_n", "*_realloc", "*_strdup",
-	"_PyMem_Raw*alloc", "PyMem_*alloc", "_mm_malloc",
+	/*
+	 * Wrappers that check, count or align. Only known ones: by its name alone,
+	 * load_with_malloc() is as likely to be the site as to be a wrapper.
+	 */
+	"[xz][mcz]alloc", "[xz]realloc*", "xmemalign", "xstrdup", "xstrndup", "xmemdup",
+	"safe_[mc]alloc", "checked_[mc]alloc", "aligned_malloc", "_mm_malloc", "my_malloc",
+	"g_malloc*", "g_realloc*", "g_strdup", "av_malloc*", "av_realloc*", "av_calloc",
+	"CRYPTO_*alloc", "sqlite3*Malloc*", "sqlite3_malloc*", "pg_malloc*", "sb_memalign",
+	"Perl_safesys*alloc", "_PyMem_Raw*alloc", "PyMem_*alloc", "ruby_x*alloc*",
 	"_Zn[wa][jm]*", "std::*", "__gnu_cxx::*",
 	"__rust_*alloc*", "__rdl_*", "alloc::*", "<alloc::*", "hashbrown::*",
 };

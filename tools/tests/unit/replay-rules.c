@@ -360,7 +360,8 @@ static void wrappers(void)
 		"alloc::raw_vec::finish_grow",
 	};
 	static const char *const callers[] = {
-		"main", "alloc_matrix", "allocate", "std::vector<int, A<int> > make_rows<int>(int)",
+		"main", "alloc_matrix", "allocate", "load_with_malloc",
+		"std::vector<int, A<int> > make_rows<int>(int)",
 		"(anonymous namespace)::fill(std::string const&)", "Grid::operator()(int)",
 	};
 

@@ -58,11 +58,14 @@ static void print_cell(FILE *out, struct cell cell)
 /* How the column's first known cell is aligned; NULL if the column is not shown. */
 static const char *heading_tag(const struct table *table, size_t column)
 {
+	unsigned int flags = table->columns[column].flags;
+
 	for (size_t row = 0; row < table->row_count; row++) {
 		struct cell cell = table_row(table, row)[column];
 
-		if (cell.type != CELL_UNKNOWN && !(table->columns[column].flags & COLUMN_DATA_ONLY))
-			return cell_is_textual(cell) ? "th class=text" : "th";
+		if (cell.type != CELL_UNKNOWN && !(flags & COLUMN_DATA_ONLY))
+			return flags & COLUMN_BELOW ? "th class=\"text long\"" :
+			       cell_is_textual(cell) ? "th class=text" : "th";
 	}
 	return NULL;
 }

@@ -81,7 +81,7 @@ static void measure(struct plot *plot)
 		plot->classes[i] = (colour * NR_PLACES + place) * 2 + point->store;
 	}
 	/* Whole lines, so that false sharing shows as rows within one. */
-	plot->low &= -(u64)LINE_SIZE;
+	plot->low = plot->low < plot->high / 8 ? 0 : plot->low & -(u64)LINE_SIZE;
 	plot->high |= LINE_SIZE - 1;
 	for (u32 node = 0; node < TRACE_MAX_NODES && plot->nr_nodes < MAX_LANES; node++)
 		if (used[node])

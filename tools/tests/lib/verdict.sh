@@ -20,7 +20,7 @@ begin() {
 	echo "machine $words"
 	echo "process pid=100 comm=app"
 	echo "fork pid=100 tid=101 parent=100 comm=worker"
-	echo "set node=0"
+	echo "set node=0 op=load"
 }
 
 # block [MACHINE-WORD...]: the same, and 8 MiB that thread 100 allocates and touches first.

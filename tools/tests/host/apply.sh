@@ -1,0 +1,46 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The plans that apply makes. No trace here is of this boot, so nothing can be acted on.
+# shellcheck source=tools/tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tools/tests/lib/verdict.sh
+. "$TOP/tools/tests/lib/verdict.sh"
+
+# planned NAME STEPS LINE...
+planned() {
+	trace t block "${@:3}"
+	equal "$1" "$2" "$(memprofctl apply -i t --format json |
+		jq -r '[.rows[] | "\(.action) \(.tid // .address) \(.size // "-") \(.nodes)"] | join(", ")')"
+}
+
+noted() {
+	matches "  ... and it says: $1" "$1" "$(memprofctl apply -i t | tr -s ' \n' ' ')"
+}
+
+planned "a remote block moves" "move $BLOCK 8388608 1" "sample $ANYWHERE $FROM_1 n=1000"
+noted "nothing was changed"
+refused "--yes needs a trace that names its boot" 1 "does not say which boot" \
+	memprofctl apply -i t --yes
+planned "threads that take turns are pinned" "move $BLOCK 8388608 0, pin 100 - 0, pin 101 - 0" \
+	"sample $ANYWHERE $FROM_0 n=500" "sample $ANYWHERE $FROM_1 n=500"
+planned "a written block is interleaved" "interleave $BLOCK 8388608 0,1" \
+	"sample $ANYWHERE $FROM_BOTH op=load|store n=1000"
+planned "halves go to their users" "move $BLOCK 4194304 0, move 0x7f0000400000 4194304 1" \
+	"sample addr=$BLOCK~4M/8 $FROM_0 op=load|store t=2s until=3s n=500" \
+	"sample addr=0x7f0000400000~4M/8 $FROM_1 op=load|store t=2s until=3s n=500"
+planned "small blocks move as one range" "move 0x7f1000000000 258048 1" \
+	"alloc addr=0x7f1000000000+256 size=256 n=1000 chain=new_node" \
+	"sample addr=0x7f1000000000~256000 $FROM_1 n=5000"
+
+planned "replication is not attempted" "" "sample $ANYWHERE $FROM_BOTH n=1000"
+noted "needs a change to the program"
+planned "a freed block is left alone" "" "sample $ANYWHERE $FROM_1 n=1000" "free addr=$BLOCK"
+noted "it was freed"
+planned "a process that ended is left alone" "" "sample $ANYWHERE $FROM_1 n=1000" "exit tid=101" exit
+planned "a pin never undoes a costlier move" "move $BLOCK 8388608 1" \
+	"sample $ANYWHERE $FROM_1 n=5000" "alloc addr=0x7f1000000000 size=8M chain=turns" \
+	"sample addr=0x7f1000000000~8M $FROM_0 n=500" "sample addr=0x7f1000000000~8M $FROM_1 n=500"
+noted "a costlier object"
+planned "40 samples give no plan" "" "sample $ANYWHERE $FROM_1 n=40"
+
+finish

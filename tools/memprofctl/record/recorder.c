@@ -76,15 +76,15 @@ static void write_round(struct recorder *recorder)
 	struct heap_event block;
 	bool pending = recorder->heap && heap_next(recorder->heap, horizon, &block);
 
-	do {
-		record = session_next(recorder->session);
-		while (pending && (!record || block.time <= record->time)) {
+	while ((record = session_next(recorder->session))) {
+		while (unlikely(pending && block.time <= record->time)) {
 			write_heap_event(recorder, &block);
 			pending = heap_next(recorder->heap, horizon, &block);
 		}
-		if (record)
-			write_record(recorder, record);
-	} while (record);
+		write_record(recorder, record);
+	}
+	for (; pending; pending = heap_next(recorder->heap, horizon, &block))
+		write_heap_event(recorder, &block);
 	symbol_watch_write(recorder->watch);
 }
 

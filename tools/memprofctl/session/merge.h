@@ -40,7 +40,67 @@ size_t merge_backlog(const struct merge *merge);
 
 /* Begins a round, which yields the records stamped at or before @horizon. */
 void merge_begin(struct merge *merge, u64 horizon);
+
+/* The rest is inline because it runs for every sample. */
+
+static inline const struct memprof_record *queue_first(const struct queue *queue)
+{
+	return (const void *)(queue->bytes.items + queue->taken);
+}
+
+/* Whether the queue has a record for this round, whose time it then puts in @head. */
+static inline bool merge_look_ahead(struct merge_head *head, u64 horizon)
+{
+	struct queue *queue = head->queue;
+
+	while (queue->taken < queue->bytes.count) {
+		const struct memprof_record *record = queue_first(queue);
+
+		if (likely(record->header.type != MEMPROF_RECORD_PAD)) {
+			head->time = record->time;
+			return record->time <= horizon;
+		}
+		queue->taken += record->header.size;
+	}
+	return false;
+}
+
+static inline bool merge_before(const struct merge_head *a, const struct merge_head *b)
+{
+	return a->time < b->time || (a->time == b->time && a->queue < b->queue);
+}
+
+/* Puts @head at @at or below. */
+static inline void merge_sift(struct merge *merge, size_t at, struct merge_head head)
+{
+	struct merge_head *heap = merge->heap;
+
+	for (size_t child; (child = 2 * at + 1) < merge->heap_size; at = child) {
+		if (child + 1 < merge->heap_size && merge_before(&heap[child + 1], &heap[child]))
+			child++;
+		if (merge_before(&head, &heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = head;
+}
+
 /* The next record, or NULL. It lasts until the next append. */
-const struct memprof_record *merge_next(struct merge *merge);
+static inline const struct memprof_record *merge_next(struct merge *merge)
+{
+	const struct memprof_record *record;
+	struct merge_head head;
+
+	if (!merge->heap_size)
+		return NULL;
+	head = merge->heap[0];
+	record = queue_first(head.queue);
+	merge->last = head.queue;
+	head.queue->taken += record->header.size;
+	if (!merge_look_ahead(&head, merge->horizon))
+		head = merge->heap[--merge->heap_size];
+	merge_sift(merge, 0, head);
+	return record;
+}
 
 #endif

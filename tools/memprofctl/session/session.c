@@ -214,13 +214,11 @@ bool session_wait(struct session *session, unsigned int timeout_ms, int wake_fd)
 	return !session->setup.stop_time;
 }
 
-const struct memprof_record *session_next(struct session *session)
+static __attribute__((noinline)) const struct memprof_record *
+name_loss(struct session *session, const struct memprof_record *record)
 {
-	struct merge *merge = &session->collector.merge;
-	const struct memprof_record *record = merge_next(merge);
+	const struct merge *merge = &session->collector.merge;
 
-	if (likely(!record || record->header.type != MEMPROF_RECORD_LOST))
-		return record;
 	session->lost = (struct session_record_lost){
 		.record = *record,
 		.count = ((const struct memprof_record_lost *)record)->count,
@@ -228,6 +226,15 @@ const struct memprof_record *session_next(struct session *session)
 	};
 	session->lost.record.header.size = sizeof(session->lost);
 	return &session->lost.record;
+}
+
+const struct memprof_record *session_next(struct session *session)
+{
+	const struct memprof_record *record = merge_next(&session->collector.merge);
+
+	if (unlikely(record && record->header.type == MEMPROF_RECORD_LOST))
+		return name_loss(session, record);
+	return record;
 }
 
 u64 session_horizon(const struct session *session)

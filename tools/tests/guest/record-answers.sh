@@ -51,7 +51,7 @@ equal "samples are in time order" 0 \
 	"$(count matrix '{ back = time < last; last = time } back')"
 equal "nothing is lost" 0 "$(summary matrix lost)"
 equal "the trace is private" 600 "$(stat -c %a matrix.data)"
-matches "reports say that it is emulated" '[Ee]mulated' "$(memprofctl report -i matrix.data --by node)"
+equal "and says that the machine is emulated" true "$(summary matrix emulated)"
 
 share "a transparent huge page has its node" 99 pages 'known && slot == 1 && comm == "known"' \
 	'mem_node == 1 && page_size == 2097152'

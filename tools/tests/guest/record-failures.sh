@@ -80,12 +80,12 @@ outcome "--duration ends the command" duration 0 wrote
 
 outcome "SIGTERM goes on to the command" term 143 wrote
 share "and leaves its samples" 99 term 'slot == 1' 'fn == "known_load"'
-lacks "in a whole trace" warning "$(<term.warnings)"
+equal "in a whole trace" false "$(summary term truncated)"
 outcome "a thread that another recorder has" taken 1 'EEXIST.*another program'
 outcome "whole CPUs while a thread is sampled" busy 1 'EBUSY.*sampling threads'
 
 between "a killed recorder leaves samples and symbols" 1 1000 "$(count killed known)"
-matches "which read back with a warning" warning "$(<killed.warnings)"
+matches "which read back with a warning" 'warning.*cut short' "$(<killed.warnings)"
 outcome "its target can be attached again, until SIGINT" again 130 wrote
 
 outcome "lost samples are reported" lost 0 'lost [0-9,]+ samples'

@@ -63,6 +63,5 @@ share "each goes to the process of its time" 100 global 'slot != "" && ip !~ /^0
 	'fn == "known_load" && comm == "known-" slot && mem_node == slot % 2'
 between "though pids were reused" 1 12 "$(samples global known pid | sort -u | wc -l)"
 share "the kernel has its symbols" 99 global 'ip ~ /^0xffff/' 'fn ~ /^[a-zA-Z_]/'
-matches "the trace says that it has no heap blocks" 'no heap blocks' \
-	"$(memprofctl report -i global.data --by process 2>&1)"
+matches "the trace says that it has no heap blocks" 'no heap blocks' "$(summary global notes)"
 finish

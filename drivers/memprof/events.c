@@ -5,7 +5,6 @@
 #include <linux/hugetlb.h>
 #include <linux/memprof.h>
 #include <linux/mm.h>
-#include <linux/rculist.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
@@ -58,30 +57,22 @@ static void broadcast(u16 type, struct task_struct *task, const void *body, size
 		      const char *name)
 {
 	struct event event = { type, task, body, size, name };
-	struct memprof_ringset *set;
+	struct memprof_watch *watch;
 
 	guard(rcu)();
-	hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
-		if (memprof_watches(set, task))
-			write_event(set, &event);
-	}
+	memprof_for_each_watch(watch, task)
+		write_event(watch->set, &event);
 }
 
 /* Whether anybody wants to hear of this address space from the current thread. */
 static bool is_watched(struct mm_struct *mm)
 {
-	struct memprof_ringset *set;
-
 	/* Another one is being built by fork or exec, or is reached through ptrace. */
 	if (mm != current->mm || (current->flags & PF_KTHREAD))
 		return false;
 
 	guard(rcu)();
-	hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
-		if (memprof_watches(set, current))
-			return true;
-	}
-	return false;
+	return memprof_first_watch(current);
 }
 
 void memprof_report_totals(struct memprof_ringset *set, struct task_struct *task,
@@ -128,19 +119,17 @@ void __memprof_fork(struct task_struct *child)
 	};
 	struct event event = { MEMPROF_RECORD_FORK, child, &body, sizeof(body) };
 	bool user = !(child->flags & (PF_KTHREAD | PF_USER_WORKER));
-	struct memprof_ringset *set;
+	struct memprof_watch *watch;
 
 	if (user)
 		body.sp = task_pt_regs(child)->sp;
 	strscpy_pad(body.comm, child->comm);
 
 	scoped_guard(rcu) {
-		hlist_for_each_entry_rcu(set, &memprof_ringsets, link) {
-			if (!memprof_watches(set, current))
-				continue;
-			body.parent_pid = task_tgid_nr_ns(current, set->pid_ns);
-			body.parent_tid = task_pid_nr_ns(current, set->pid_ns);
-			write_event(set, &event);
+		memprof_for_each_watch(watch, current) {
+			body.parent_pid = task_tgid_nr_ns(current, watch->set->pid_ns);
+			body.parent_tid = task_pid_nr_ns(current, watch->set->pid_ns);
+			write_event(watch->set, &event);
 		}
 	}
 	if (IS_ENABLED(CONFIG_MEMPROF_VIRTUAL) && user)

@@ -13,9 +13,6 @@
 
 #define THREAD_FLAGS	(MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | MEMPROF_F_RINGS)
 
-/* Under memprof_mutex. */
-static struct memprof_ringset *running;
-
 #ifdef CONFIG_CGROUPS
 static struct cgroup *get_cgroup(const struct memprof_control *control)
 {
@@ -150,12 +147,12 @@ int memprof_global_start(struct memprof_ringset *set)
 		return -EACCES;
 	if (!count)
 		return -EINVAL;
-	err = running ? -EBUSY : claim_all(set);
+	err = rcu_access_pointer(memprof_global_watch) ? -EBUSY : claim_all(set);
 	if (err)
 		return err;
 
-	running = set;
-	WRITE_ONCE(set->global, true);
+	set->global = true;
+	rcu_assign_pointer(memprof_global_watch, &set->global_watch);
 	for_each_possible_cpu(cpu) {
 		struct memprof_context *ctx = set_up(set, cpu);
 
@@ -188,8 +185,8 @@ void memprof_global_stop(struct memprof_ringset *set)
 		ctx->cgroup = NULL;
 	}
 	if (set->global) {
-		running = NULL;
-		WRITE_ONCE(set->global, false);
+		set->global = false;
+		RCU_INIT_POINTER(memprof_global_watch, NULL);
 		memprof_settle(set);
 	}
 }

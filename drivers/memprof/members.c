@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Joining and leaving a ring set. */
 
-#include <linux/rculist.h>
+#include <linux/slab.h>
 
 #include "cpu.h"
 #include "events.h"
@@ -9,25 +9,51 @@
 #include "members.h"
 #include "virtual.h"
 
-HLIST_HEAD(memprof_ringsets);
+DEFINE_XARRAY_FLAGS(memprof_watches, XA_FLAGS_ACCOUNT);
+struct memprof_watch __rcu *memprof_global_watch;
 
-static unsigned long threads_of(struct memprof_ringset *set, struct task_struct *task)
+static struct memprof_watch *next_watch(struct memprof_watch *watch)
 {
-	return xa_to_value(xa_load(&set->processes, task->tgid));
+	return rcu_dereference_protected(watch->next, lockdep_is_held(&memprof_mutex));
 }
 
 int memprof_watch(struct memprof_ringset *set, struct task_struct *task)
 {
-	return xa_err(xa_store(&set->processes, task->tgid,
-			       xa_mk_value(threads_of(set, task) + 1), GFP_KERNEL));
+	struct memprof_watch *first = xa_load(&memprof_watches, task->tgid), *watch;
+	int err;
+
+	for (watch = first; watch; watch = next_watch(watch)) {
+		if (watch->set == set) {
+			watch->threads++;
+			return 0;
+		}
+	}
+
+	watch = kmalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
+	if (!watch)
+		return -ENOMEM;
+	*watch = (struct memprof_watch){ .next = RCU_INITIALIZER(first), .set = set, .threads = 1 };
+	err = xa_err(xa_store(&memprof_watches, task->tgid, watch, GFP_KERNEL));
+	if (err)
+		kfree(watch);
+	return err;
 }
 
-/* Replacing or erasing an entry allocates nothing. */
 void memprof_unwatch(struct memprof_ringset *set, struct task_struct *task)
 {
-	unsigned long left = threads_of(set, task) - 1;
+	struct memprof_watch *watch = xa_load(&memprof_watches, task->tgid), *previous = NULL;
 
-	xa_store(&set->processes, task->tgid, left ? xa_mk_value(left) : NULL, GFP_KERNEL);
+	for (; watch->set != set; watch = next_watch(watch))
+		previous = watch;
+	if (--watch->threads)
+		return;
+
+	/* Replacing or erasing an entry allocates nothing. */
+	if (previous)
+		rcu_assign_pointer(previous->next, next_watch(watch));
+	else
+		xa_store(&memprof_watches, task->tgid, next_watch(watch), GFP_KERNEL);
+	kfree_rcu(watch, rcu);
 }
 
 /* Everything before the state is a counter. They may wrap below zero for a while. */
@@ -50,8 +76,6 @@ void memprof_join(struct memprof_context *ctx, struct memprof_ringset *set)
 	list_add_tail(&ctx->member, &set->members);
 	ctx->set = set;
 	WRITE_ONCE(set->hung_up, false);
-	if (hlist_unhashed(&set->link))
-		hlist_add_head_rcu(&set->link, &memprof_ringsets);
 }
 
 void memprof_leave(struct memprof_context *ctx)
@@ -73,13 +97,9 @@ void memprof_leave(struct memprof_context *ctx)
 	}
 }
 
-/*
- * The set stays on the list until it is closed: a hook that is walking the list
- * would see other sets twice if it were taken off and put back.
- */
 void memprof_settle(struct memprof_ringset *set)
 {
-	if (!set || !list_empty(&set->members) || hlist_unhashed(&set->link))
+	if (!set || !list_empty(&set->members))
 		return;
 	WRITE_ONCE(set->hung_up, true);
 	wake_up_all(&set->readers);

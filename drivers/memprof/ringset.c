@@ -5,7 +5,6 @@
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/poll.h>
-#include <linux/rculist.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -114,10 +113,8 @@ static int ringset_release(struct inode *inode, struct file *file)
 {
 	struct memprof_ringset *set = file->private_data;
 
-	scoped_guard(mutex, &memprof_mutex) {
+	scoped_guard(mutex, &memprof_mutex)
 		memprof_stop_members(set);
-		hlist_del_init_rcu(&set->link);
-	}
 	memprof_memlock_refund(&set->memlock);
 	INIT_RCU_WORK(&set->free_work, free_ringset_work);
 	queue_rcu_work(system_unbound_wq, &set->free_work);
@@ -230,7 +227,7 @@ struct file *memprof_ringset_create(struct memprof_rings *layout)
 	set->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	init_waitqueue_head(&set->readers);
 	INIT_LIST_HEAD(&set->members);
-	xa_init_flags(&set->processes, XA_FLAGS_ACCOUNT);
+	set->global_watch.set = set;
 
 	err = memprof_memlock_charge(&set->memlock, PHYS_PFN(layout->control_size +
 				     layout->cpu_stride * num_possible_cpus()));

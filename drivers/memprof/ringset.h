@@ -8,7 +8,6 @@
 #include <linux/sched.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
-#include <linux/xarray.h>
 
 #include "memlock.h"
 #include "rights.h"
@@ -28,6 +27,20 @@ struct memprof_cpu_rings {
 };
 
 /**
+ * struct memprof_watch - says that a set gets a process's events
+ * @next: another set's watch of the same process
+ * @set: the set
+ * @threads: how many of the process's threads are its members
+ * @rcu: frees it
+ */
+struct memprof_watch {
+	struct memprof_watch __rcu *next;
+	struct memprof_ringset *set;
+	unsigned int threads;
+	struct rcu_head rcu;
+};
+
+/**
  * struct memprof_ringset - lives as long as its file, and an RCU grace period more
  * @layout: what RINGS_CREATE answered
  * @rights: the creator's
@@ -36,15 +49,14 @@ struct memprof_cpu_rings {
  * @controls: the area at offset 0
  * @readers: waiting in poll()
  * @free_work: frees it
- * @link: in memprof_ringsets, from its first member on
+ * @global_watch: its watch of every process, for global mode
  * @members: the contexts that have joined
- * @processes: how many of them each thread group has
  * @past: the totals of former members, less what the present ones brought along
  * @global: global mode is running on it
  * @hung_up: it had members, and has none now
  * @cpus: NULL for an impossible CPU
  *
- * memprof_mutex protects @link to @hung_up. The hooks read them under RCU.
+ * memprof_mutex protects @members to @hung_up.
  */
 struct memprof_ringset {
 	struct memprof_rings layout;
@@ -54,10 +66,9 @@ struct memprof_ringset {
 	struct memprof_ring_control *controls;
 	wait_queue_head_t readers;
 	struct rcu_work free_work;
+	struct memprof_watch global_watch;
 
-	struct hlist_node link;
 	struct list_head members;
-	struct xarray processes;
 	struct memprof_sum past;
 	bool global;
 	bool hung_up;

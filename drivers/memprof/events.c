@@ -49,7 +49,8 @@ static void write_event(struct memprof_ringset *set, const struct event *event)
 	if (length)
 		memcpy_and_pad(record + event->size, size - event->size, event->name, length, 0);
 	memprof_stamp(record, set, event->task);
-	if (memprof_ring_commit(&rings->ring[kind], record, event->type, size))
+	memprof_ring_commit(&rings->ring[kind], record, event->type, size);
+	if (memprof_ring_wake_due(&rings->ring[kind]))
 		irq_work_queue(&rings->wakeup);
 }
 

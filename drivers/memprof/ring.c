@@ -13,7 +13,7 @@ static void *next_record(struct memprof_ring *ring)
 void *memprof_ring_reserve_slow(struct memprof_ring *ring, u32 size)
 {
 	u32 to_end = ring->size - (ring->head & (ring->size - 1));
-	u32 start = ring->head, used = start - ring->tail;
+	u32 used = ring->head - ring->tail;
 	struct memprof_record_lost *lost;
 	u32 pad;
 
@@ -39,9 +39,5 @@ void *memprof_ring_reserve_slow(struct memprof_ring *ring, u32 size)
 		memprof_ring_commit(ring, lost, MEMPROF_RECORD_LOST, sizeof(*lost));
 		ring->unannounced = 0;
 	}
-
-	/* If these crossed the watermark, make the caller's commit the one that does. */
-	if (used < ring->watermark && ring->head - ring->tail >= ring->watermark)
-		ring->tail = ring->head - ring->watermark + 1;
 	return next_record(ring);
 }

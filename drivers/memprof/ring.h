@@ -27,6 +27,7 @@
  * @watermark: the fill at which the reader is woken
  * @head: where the next record goes
  * @tail: as of the last reservation
+ * @woken_at: stands for the tail at the last wake-up
  * @cpu: for the records' headers
  * @lost: all the records dropped
  * @unannounced: those that no LOST record covers yet
@@ -38,6 +39,7 @@ struct memprof_ring {
 	u32 watermark;
 	u32 head;
 	u32 tail;
+	u32 woken_at;
 	u32 cpu;
 	u64 lost;
 	u64 unannounced;
@@ -59,20 +61,31 @@ static __always_inline void *memprof_ring_reserve(struct memprof_ring *ring, u32
 	return memprof_ring_reserve_slow(ring, size);
 }
 
-/*
- * Fills in the header and publishes the record, which may be smaller than was
- * reserved. Returns true if the reader should be woken.
- */
-static __always_inline bool memprof_ring_commit(struct memprof_ring *ring, void *record,
+/* Fills in the header and publishes the record, which may be smaller than was reserved. */
+static __always_inline void memprof_ring_commit(struct memprof_ring *ring, void *record,
 						u16 type, u32 size)
 {
 	struct memprof_record_header *header = record;
-	u32 before = ring->head - ring->tail;
 
 	*header = (struct memprof_record_header){ type, size, ring->cpu };
 	WRITE_ONCE(ring->head, ring->head + size);
 	smp_store_release(&ring->control->head, ring->head);	/* B */
-	return before < ring->watermark && before + size >= ring->watermark;
+}
+
+/*
+ * Whether to wake the reader after a commit: once for each tail. Watching for
+ * the commit that crosses the watermark would not do, since the reader may have
+ * moved the tail, and gone to sleep, after that commit's reservation read it.
+ */
+static __always_inline bool memprof_ring_wake_due(struct memprof_ring *ring)
+{
+	/* Odd, so that it never equals the 0 of a new ring. */
+	u32 mark = ring->tail | 1;
+
+	if (likely(ring->head - ring->tail < ring->watermark) || ring->woken_at == mark)
+		return false;
+	ring->woken_at = mark;
+	return true;
 }
 
 static inline bool memprof_ring_ready(const struct memprof_ring *ring)

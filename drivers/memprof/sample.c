@@ -83,8 +83,9 @@ void memprof_submit(struct memprof_context *ctx, struct memprof_record_sample *s
 	memprof_stamp(&record->record, ctx->set, current);
 	add_user_state(record, room);
 	ctx->sum.kept++;
-	if (unlikely(memprof_ring_commit(ring, record, MEMPROF_RECORD_SAMPLE,
-					 sizeof(*record) + record->nr_callers * sizeof(u64))))
+	memprof_ring_commit(ring, record, MEMPROF_RECORD_SAMPLE,
+			    sizeof(*record) + record->nr_callers * sizeof(u64));
+	if (memprof_ring_wake_due(ring))
 		irq_work_queue(&rings->wakeup);
 	return;
 

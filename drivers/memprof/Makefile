@@ -8,6 +8,7 @@ obj-$(CONFIG_MEMPROF_GLOBAL)		+= global.o
 obj-$(CONFIG_MEMPROF_TIMER)		+= timer.o user_pages.o predict/decode.o \
 					   predict/execute.o predict/arithmetic.o predict/memory.o
 obj-$(CONFIG_MEMPROF_INIT_TESTS)	+= init_tests.o
+obj-$(CONFIG_MEMPROF_KUNIT_TEST)	+= marshal_kunit.o ring_kunit.o
 
 ccflags-y += -D'pr_fmt(fmt)="memprof: " fmt'
 

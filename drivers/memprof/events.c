@@ -61,7 +61,7 @@ static void broadcast(u16 type, struct task_struct *task, const void *body, size
 	struct memprof_watch *watch;
 
 	guard(rcu)();
-	memprof_for_each_watch(watch, task)
+	for (watch = memprof_first_watch(task); watch; watch = rcu_dereference(watch->next))
 		write_event(watch->set, &event);
 }
 
@@ -127,7 +127,8 @@ void __memprof_fork(struct task_struct *child)
 	strscpy_pad(body.comm, child->comm);
 
 	scoped_guard(rcu) {
-		memprof_for_each_watch(watch, current) {
+		for (watch = memprof_first_watch(current); watch;
+		     watch = rcu_dereference(watch->next)) {
 			body.parent_pid = task_tgid_nr_ns(current, watch->set->pid_ns);
 			body.parent_tid = task_pid_nr_ns(current, watch->set->pid_ns);
 			write_event(watch->set, &event);

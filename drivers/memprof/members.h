@@ -38,7 +38,4 @@ static inline struct memprof_watch *memprof_first_watch(struct task_struct *task
 	return rcu_dereference(memprof_global_watch) ?: xa_load(&memprof_watches, task->tgid);
 }
 
-#define memprof_for_each_watch(watch, task) \
-	for (watch = memprof_first_watch(task); watch; watch = rcu_dereference(watch->next))
-
 #endif

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "diff/compare.h"
 #include "filter/label.h"
+#include "render/cell.h"
 #include "render/render.h"
 #include "verdict/describe.h"
 
@@ -99,12 +100,13 @@ static void add_row(struct table *table, const struct pair *pair, const struct p
 static void add_run(struct document *document, const char *title, const struct run *run)
 {
 	const struct query_totals *totals = &run->query.totals;
-	const struct tally *all = &totals->tally;
-	char *remote = describe_share(share_of(all->remote, all->local + all->remote));
+	char *remote = describe_share(share_of(run->whole.remote, run->whole.counted));
 
-	document_add_paragraph(document, STYLE_PLAIN, "%s %s: remote pages %s, unattributed %.1f%%",
-			       title, run->query.info->name, remote,
-			       100.0 * totals->unattributed / (totals->accesses ?: 1));
+	document_add_paragraph(document, STYLE_PLAIN, "%s %s", title, run->query.info->name);
+	document_add_paragraph(document, STYLE_PLAIN,
+			       "  remote traffic %s, remote pages %s, unattributed %s", remote,
+			       READABLE(remote_percent(&run->whole)),
+			       READABLE(cell_percent(totals->unattributed, totals->accesses)));
 	if (run->warning)
 		document_add_note(document, "Warning: %s: %s.", run->query.info->name, run->warning);
 	free(remote);
@@ -121,11 +123,11 @@ static void add_head(struct document *document, const struct pair *whole, const 
 	const struct trace_machine *a = &before->query.info->machine, *b = &after->query.info->machine;
 	char *points = describe_points(whole->remote);
 
-	add_run(document, "Before,", before);
-	add_run(document, "After, ", after);
+	add_run(document, "Before:", before);
+	add_run(document, "After:", after);
 	document_add_paragraph(document, whole->change == CHANGE_WORSE ? STYLE_BAD :
 			       whole->change == CHANGE_BETTER ? STYLE_GOOD : STYLE_BOLD,
-			       "Whole run: %s, %s points", change_name(whole->change),
+			       "The run's remote traffic: %s, %s points", change_name(whole->change),
 			       points ?: "unknown");
 	free(points);
 	if (!same_text(a->engine, b->engine) || !same_text(a->keep, b->keep) ||
@@ -142,6 +144,10 @@ static void add_head(struct document *document, const struct pair *whole, const 
 	document_set(document, "samples_after", cell_count(whole->after.tally.samples));
 	document_set(document, "remote_percent_before", remote_percent(&whole->before));
 	document_set(document, "remote_percent_after", remote_percent(&whole->after));
+	document_set(document, "remote_traffic_percent_before",
+		     cell_percent(whole->before.remote, whole->before.counted));
+	document_set(document, "remote_traffic_percent_after",
+		     cell_percent(whole->after.remote, whole->after.counted));
 	document_set(document, "remote_change", cell_real(100 * whole->remote.value));
 	document_set(document, "remote_change_low", cell_real(100 * whole->remote.low));
 	document_set(document, "remote_change_high", cell_real(100 * whole->remote.high));
@@ -165,7 +171,7 @@ static char *find_failure(const struct comparison *comparison)
 				 name, 100 * pair->remote.value, settings.threshold);
 	}
 	if (pair_regressed(whole, whole, settings.threshold))
-		return xasprintf("the run's remote share rose by %.1f points, over the threshold of %g",
+		return xasprintf("the run's remote traffic rose by %.1f points, over the threshold of %g",
 				 100 * whole->remote.value, settings.threshold);
 	return NULL;
 }
@@ -181,7 +187,7 @@ static int write_comparison(struct run *before, struct run *after, struct output
 	compare_runs(&comparison, before, after);
 	failure = settings.gated ? find_failure(&comparison) : NULL;
 	add_head(&document, &comparison.whole, before, after);
-	table = document_add_table(&document, MAIN_TABLE, "Remote share by allocation site");
+	table = document_add_table(&document, MAIN_TABLE, "Remote pages by allocation site");
 	table_add_columns(table, columns);
 	for (size_t i = 0; i < comparison.sites.count && i < (settings.limit ?: U64_MAX); i++)
 		add_row(table, &comparison.sites.items[i], &comparison.whole);

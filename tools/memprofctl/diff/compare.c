@@ -9,6 +9,8 @@
 /* Runs differ in more than their sampling, so a change must surely exceed this to be one. */
 #define MIN_CHANGE	0.01
 #define MIN_PLACED	30
+/* Traffic is taken as at least this share of the samples, so that a few misses are no 100%. */
+#define MIN_TRAFFIC	0.01
 /* A site with less of the run's samples cannot fail a job. */
 #define MIN_SITE_SHARE	0.01
 
@@ -17,6 +19,7 @@ const char *change_name(enum change change)
 	static const char *const names[] = {
 		[CHANGE_UNKNOWN] = "too-few-samples",
 		[CHANGE_NOISE] = "noise",
+		[CHANGE_CACHED] = "cached",
 		[CHANGE_BETTER] = "better",
 		[CHANGE_WORSE] = "worse",
 		[CHANGE_NEW] = "new",
@@ -43,12 +46,26 @@ static void load_site(struct run *run, const struct study *study, u32 site)
 			.site = replay_site(run->query.replay, site),
 			.tally = all.usage.tally,
 			.crossings = all.usage.crossings,
+			.remote = all.usage.tally.remote,
+			.counted = all.usage.tally.local + all.usage.tally.remote,
 			.pattern = all.pattern,
 			.predicted = advice_percent(&advice, &main, &all.usage.tally),
 		});
 	advice_free(&advice);
 	finding_free(&all);
 	finding_free(&main);
+}
+
+/*
+ * A run is judged by its traffic: its share of remote pages swings with cache hits on the kernel's
+ * and the libraries' data, by the node that it happens to start on.
+ */
+static void load_whole(struct side *whole, const struct study *study)
+{
+	whole->tally = study->query->totals.tally;
+	whole->crossings = study->crossings;
+	whole->remote = study->crossings;
+	whole->counted = max(study->misses, (u64)(MIN_TRAFFIC * placed(whole)) + 1);
 }
 
 int run_load(struct run *run, const char *path)
@@ -65,7 +82,7 @@ int run_load(struct run *run, const char *path)
 	for (u32 site = 0; site < study.sites.count; site++)
 		if (study.sites.items[site].first_block)
 			load_site(run, &study, site);
-	run->whole = (struct side){ .tally = run->query.totals.tally, .crossings = study.crossings };
+	load_whole(&run->whole, &study);
 	run->warning = study_warning(&study);
 	study_free(&study);
 	return 0;
@@ -142,31 +159,36 @@ static enum change judge(const struct pair *pair)
 		return CHANGE_UNKNOWN;
 	}
 	/* Padding moves no page, so false sharing is a change by itself. */
-	if (pair->remote.low > MIN_CHANGE || gained_false_sharing(&pair->before, &pair->after))
+	if (gained_false_sharing(&pair->before, &pair->after))
 		return CHANGE_WORSE;
-	if (pair->remote.high < -MIN_CHANGE || gained_false_sharing(&pair->after, &pair->before))
-		return CHANGE_BETTER;
-	return CHANGE_NOISE;
+	if (gained_false_sharing(&pair->after, &pair->before))
+		return pair->remote.low > MIN_CHANGE && pair->after.crossings >= MIN_PLACED ?
+		       CHANGE_WORSE : CHANGE_BETTER;
+	if (pair->remote.low <= MIN_CHANGE && pair->remote.high >= -MIN_CHANGE)
+		return CHANGE_NOISE;
+	if (max(pair->before.crossings, pair->after.crossings) < MIN_PLACED)
+		return CHANGE_CACHED;
+	return pair->remote.value > 0 ? CHANGE_WORSE : CHANGE_BETTER;
 }
 
 static void measure(struct pair *pair, const struct pair *whole, u64 tests)
 {
 	const struct side *before = &pair->before, *after = &pair->after;
 
-	pair->remote = share_change(before->tally.remote, placed(before),
-				    after->tally.remote, placed(after), tests);
+	pair->remote = share_change(before->remote, before->counted,
+				    after->remote, after->counted, tests);
 	pair->change = judge(pair);
-	pair->weight = fabs((double)after->tally.remote / (placed(&whole->after) ?: 1) -
-			    (double)before->tally.remote / (placed(&whole->before) ?: 1));
+	pair->weight = fabs((double)after->crossings / whole->after.counted -
+			    (double)before->crossings / whole->before.counted);
 }
 
 static int largest_change_first(const void *a, const void *b)
 {
 	const struct pair *first = a, *second = b;
 
-	if ((first->change > CHANGE_NOISE) != (second->change > CHANGE_NOISE))
-		return first->change > CHANGE_NOISE ? -1 : 1;
-	if (first->change > CHANGE_NOISE && first->weight != second->weight)
+	if ((first->change > CHANGE_CACHED) != (second->change > CHANGE_CACHED))
+		return first->change > CHANGE_CACHED ? -1 : 1;
+	if (first->change > CHANGE_CACHED && first->weight != second->weight)
 		return first->weight > second->weight ? -1 : 1;
 	return compare_u64(second->before.tally.samples + second->after.tally.samples,
 			   first->before.tally.samples + first->after.tally.samples) ?:

@@ -9,6 +9,7 @@
 enum change {
 	CHANGE_UNKNOWN,		/* too few samples on a side */
 	CHANGE_NOISE,
+	CHANGE_CACHED,		/* it changed, but caches serve it in both runs */
 	CHANGE_BETTER,
 	CHANGE_WORSE,
 	CHANGE_NEW,
@@ -20,6 +21,7 @@ struct side {
 	const struct replay_site *site;
 	struct tally tally;
 	u64 crossings;
+	u64 remote, counted;	/* the share that is compared: of pages, or a run's traffic */
 	enum pattern pattern;
 	struct cell predicted;	/* the remote share that its advice promised */
 	bool paired;
@@ -36,7 +38,7 @@ struct pair {
 	struct side before, after;
 	struct share remote;	/* the change in its remote share */
 	enum change change;
-	double weight;		/* the change in its part of the run's remote samples */
+	double weight;		/* the change in its part of the run's traffic */
 };
 
 struct comparison {

@@ -225,22 +225,42 @@ struct cell advice_percent(const struct advice *advice, const struct finding *fi
 	return cell_if(advice->remedy, cell_percent(remote, whole->local + whole->remote));
 }
 
+struct cell advice_dram_percent(const struct advice *advice, const struct finding *finding)
+{
+	const struct tally *own = &finding->usage.tally;
+	const struct tally *run = &finding->study->query->totals.tally;
+	double remote = run->remote_dram - own->remote_dram;
+
+	if (!advice->remedy || !(own->local + own->remote))
+		return cell_unknown();
+	remote += advice->remote_after / (own->local + own->remote) *
+		  (own->local_dram + own->remote_dram);
+	return cell_percent(remote, run->local_dram + run->remote_dram);
+}
+
 static void predict(struct advice *advice, const struct finding *finding, double remote_share)
 {
 	const struct tally *own = &finding->usage.tally, *run = &finding->study->query->totals.tally;
-	u64 placed = own->local + own->remote;
+	u64 placed = own->local + own->remote, dram = run->local_dram + run->remote_dram;
 
 	if (advice->remedy == REMEDY_PAD) {
 		phrase_add(&advice->effect, "; ", "its pages stay where they are");
 		return;
 	}
 	advice->remote_after = remote_share * placed;
-	phrase_add(&advice->effect, "; ", "remote share %s -> %s",
+	phrase_add(&advice->effect, "; ", "remote %s -> %s",
 		   READABLE(cell_percent(own->remote, placed)),
 		   READABLE(cell_percent(advice->remote_after, placed)));
-	phrase_add(&advice->effect, ", ", "whole run %s -> %s",
-		   READABLE(cell_percent(run->remote, run->local + run->remote)),
-		   READABLE(advice_percent(advice, finding, run)));
+
+	/* Cache hits blur the run's share of remote pages, so its traffic says more. */
+	if (dram >= MIN_SAMPLES)
+		phrase_add(&advice->effect, ", ", "run's DRAM traffic %s -> %s",
+			   READABLE(cell_percent(run->remote_dram, dram)),
+			   READABLE(advice_dram_percent(advice, finding)));
+	else
+		phrase_add(&advice->effect, ", ", "whole run %s -> %s",
+			   READABLE(cell_percent(run->remote, run->local + run->remote)),
+			   READABLE(advice_percent(advice, finding, run)));
 }
 
 /* Says so when there is little to gain, or when that cannot be told. */

@@ -32,5 +32,7 @@ const char *remedy_name(enum remedy remedy);
 /* The remote share that the remedy would leave in @whole, which includes the finding's samples. */
 struct cell advice_percent(const struct advice *advice, const struct finding *finding,
 			   const struct tally *whole);
+/* The same for the run's DRAM traffic. */
+struct cell advice_dram_percent(const struct advice *advice, const struct finding *finding);
 
 #endif

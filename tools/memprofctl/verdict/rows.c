@@ -42,6 +42,7 @@ void finding_add_columns(struct table *table)
 		{ "effect", NULL, COLUMN_DATA_ONLY },
 		{ "predicted_remote_percent", NULL, COLUMN_DATA_ONLY },
 		{ "predicted_run_remote_percent", NULL, COLUMN_DATA_ONLY },
+		{ "predicted_run_remote_dram_percent", NULL, COLUMN_DATA_ONLY },
 		{}
 	};
 
@@ -107,6 +108,7 @@ static void add_advice(struct table *table, const struct finding *all, const str
 	table_add(table, cell_text(advice.effect));
 	table_add(table, advice_percent(&advice, main, &all->usage.tally));
 	table_add(table, advice_percent(&advice, main, &all->study->query->totals.tally));
+	table_add(table, advice_dram_percent(&advice, main));
 	advice_free(&advice);
 }
 

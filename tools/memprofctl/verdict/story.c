@@ -110,7 +110,7 @@ char *story_run(const struct study *study)
 	const struct query_totals *totals = &study->query->totals;
 	const struct trace_info *info = study->query->info;
 
-	return xasprintf("%s: %llu samples over %.3f s (%s%s%s)", info->name, totals->tally.samples,
+	return xasprintf("%s: %llu samples over %.3f s (%s%s%s), 95%% intervals", info->name, totals->tally.samples,
 			 (totals->last_time - totals->first_time) / 1e9,
 			 info->machine.engine ?: "unknown engine", study->emulated ? ", emulated" : "",
 			 study->query->filtered ? ", filtered" : "");
@@ -133,9 +133,13 @@ char *story_coverage(const struct study *study)
 {
 	const struct query *query = study->query;
 	char *share = describe_share(share_of(query->totals.unattributed, query->totals.accesses));
-	char *text = xasprintf("Unattributed: %s; lost: %s; (low-high) is 95%% sure", share,
-			       READABLE(study_lost_share(study)));
+	char *text = xasprintf("Unattributed: %s", share);
 
+	if (study->kernel_unattributed)
+		phrase_add(&text, ", ", "of which the kernel's %s",
+			   READABLE(cell_percent(study->kernel_unattributed,
+						 query->totals.unattributed)));
+	phrase_add(&text, "; ", "lost: %s", READABLE(study_lost_share(study)));
 	free(share);
 	return text;
 }

@@ -90,6 +90,8 @@ static int consume(void *context, const struct replay_sample *samples, size_t co
 		study->crossings += crosses;
 		if (sample->object)
 			add_to_object(study, sample);
+		else if (!sample->mapping && sample->raw.op != TRACE_OP_OTHER)
+			study->kernel_unattributed += sample->raw.flags & TRACE_KERNEL;
 	}
 	if (study->flags & STUDY_MATRIX)
 		matrix_add(&study->matrix, samples, count);

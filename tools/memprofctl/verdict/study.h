@@ -47,6 +47,7 @@ struct study {
 	bool likely;		/* the samples do not tell a cache hit from traffic */
 	u64 misses;		/* samples that crossed nodes or that local memory served */
 	u64 crossings;
+	u64 kernel_unattributed;
 	struct node_matrix matrix;
 
 	VEC(struct sketch) sketches;		/* by object */

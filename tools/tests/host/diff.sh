@@ -49,8 +49,13 @@ matches "10 points in 10,000 are not" make_table:worse "$(changes large-a large-
 run more 0x551 42 20 1980 "alloc addr=$BLOCK size=8M chain=make_cache" "sample $ANYWHERE cpu=1 n=1000"
 matches "a new site" make_cache:new "$(changes fixed more)"
 matches "a site that has gone" make_cache:gone "$(changes more fixed)"
-refused "a new remote site fails the whole run" 1 "run's remote share" \
+refused "a new remote site fails the whole run" 1 "run's remote traffic" \
 	memprofctl diff fixed more --threshold 5
+
+run hits-a 0x551 42 20 1980 "alloc addr=$BLOCK size=8M" "sample $ANYWHERE cpu=0 level=l1 n=5000"
+run hits-b 0x551 42 20 1980 "alloc addr=$BLOCK size=8M" "sample $ANYWHERE cpu=1 level=l1 n=5000"
+matches "cache hits that change nodes are no regression" '^noise .*:cached' "$(changes hits-a hits-b)"
+check "  ... and fail no job" memprofctl diff hits-a hits-b --threshold 0
 
 trace packed block "sample addr=$BLOCK,0x7f0000000008 $FROM_BOTH op=store n=1000"
 trace padded block "sample addr=$BLOCK,0x7f0000000040 $FROM_BOTH op=store n=1000"

@@ -22,7 +22,7 @@ for fact in 'Remote pages: 72.5% \(71.1-73.9\)' 'Unattributed: 2.5%' 'to node 0'
 	'First touch: app/100 in fill \(table.c:50\) on node 0' \
 	'Lives on node 0; used from node 1 by worker/101' \
 	'At stake: 100.0% .* of remote traffic, 84.1% of all latency' \
-	'numa_alloc_onnode\(8388608, 1\)' 'whole run 72.5% -> 0.0%' emulated; do
+	'numa_alloc_onnode\(8388608, 1\)' 'DRAM traffic 72.5% -> 0.0%' emulated; do
 	matches "it says: $fact" "$fact" "$text"
 done
 equal "JSON has the finding and the matrix" "findings place 0 2" \

@@ -88,11 +88,6 @@ static struct cell known_address(u64 address)
 	return cell_if(address, cell_address(address));
 }
 
-static struct cell known_count(u64 count)
-{
-	return cell_if(count, cell_count(count));
-}
-
 static void describe_raw(const struct trace_sample *raw, struct cell *cells)
 {
 	bool has_ibs = raw->ibs[0] | raw->ibs[1] | raw->ibs[2];
@@ -108,9 +103,9 @@ static void describe_raw(const struct trace_sample *raw, struct cell *cells)
 	cells[MEM_NODE] = cell_node(raw->mem_node);
 	cells[OP] = cell_text(trace_op_name(raw->op));
 	cells[LEVEL] = cell_text(trace_level_name(raw->level));
-	cells[LATENCY] = known_count(raw->latency);
+	cells[LATENCY] = cell_nonzero(raw->latency);
 	cells[MODE] = cell_text(raw->flags & TRACE_KERNEL ? "kernel" : "user");
-	cells[WIDTH] = known_count(raw->width);
+	cells[WIDTH] = cell_nonzero(raw->width);
 	cells[PAGE_BYTES] = cell_if(raw->page_shift, cell_bytes(1ULL << sample_page_shift(raw)));
 	cells[SP] = known_address(raw->sp);
 	for (size_t i = 0; i < ARRAY_SIZE(raw->ibs); i++)
@@ -127,7 +122,7 @@ static void describe_names(const struct replay *replay, const struct replay_samp
 	cells[FUNCTION] = cell_text(function->name);
 	cells[MODULE] = cell_text(function->module);
 	cells[SOURCE_FILE] = cell_text(line->file);
-	cells[SOURCE_LINE] = known_count(line->line);
+	cells[SOURCE_LINE] = cell_nonzero(line->line);
 	cells[KIND] = cell_text(replay_kind_name(sample->kind));
 	cells[OFFSET] = cell_if(sample->object, cell_count(sample->offset));
 	cells[SITE] = cell_text(replay_site(replay, sample->site)->name);

@@ -114,6 +114,11 @@ static inline struct cell cell_count(uint64_t count)
 	return (struct cell){ CELL_COUNT, .number = count };
 }
 
+static inline struct cell cell_nonzero(uint64_t count)
+{
+	return cell_if(count, cell_count(count));
+}
+
 /* A CPU, node, pid or the like, which is unknown if it is negative. */
 static inline struct cell cell_id(int64_t id)
 {

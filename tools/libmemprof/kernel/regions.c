@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernel/call.h"
 #include "kernel/regions_counter.h"
 
 #define DEFAULT_OPS		65536
@@ -153,8 +154,7 @@ void memprof_region_read_sized(const struct memprof_region *region,
 	for (const struct thread *thread = threads; thread; thread = thread->next)
 		add_slot(&sum, &thread->slots[region - regions]);
 	pthread_mutex_unlock(&lock);
-	memset(totals, 0, size);
-	memcpy(totals, &sum, min(size, sizeof(sum)));
+	copy_to_program(totals, size, &sum, sizeof(sum));
 }
 
 static void free_thread(struct thread *thread)
@@ -300,31 +300,18 @@ static int take_context(struct thread *thread, const struct memprof_regions_conf
 	return thread->state ? 0 : -1;
 }
 
-static int check_config(struct memprof_regions_config *config, const char *given, size_t size)
-{
-	int code = 0;
-
-	if (given)
-		memcpy(config, given, min(size, sizeof(*config)));
-	for (size_t i = sizeof(*config); given && i < size; i++)
-		code = given[i] ? E2BIG : code;
-	if (config->nr_counters > MEMPROF_REGION_COUNTERS)
-		code = EINVAL;
-	return self ? EALREADY : code;
-}
-
 int memprof_regions_start_sized(const struct memprof_regions_config *given, size_t size)
 {
 	struct memprof_regions_config config = {};
-	int code = check_config(&config, (const char *)given, size);
 	struct thread *thread;
+	int code;
 
-	if (code) {
-		errno = code;
+	if (set_up() || (given && copy_from_program(&config, sizeof(config), given, size)))
+		return -1;
+	if (self || config.nr_counters > MEMPROF_REGION_COUNTERS) {
+		errno = self ? EALREADY : EINVAL;
 		return -1;
 	}
-	if (set_up())
-		return -1;
 	/* Pages of its own: on the thread's node, and only for the regions that it enters. */
 	thread = mmap(NULL, sizeof(*thread), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 		      -1, 0);

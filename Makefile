@@ -8,7 +8,7 @@ TOOLS_MAKE = $(MAKE) -j$(JOBS) -f tools/build.mk
 export KSRC KCONFIG
 
 .PHONY: tools setup test-programs machine test lint demo docs install series deb \
-	bench check-release clean
+	bench soak check-release clean
 
 tools:
 	@$(TOOLS_MAKE) tools
@@ -42,6 +42,11 @@ docs:
 bench: setup
 	@$(MAKE) test-programs
 	@scripts/bench $(ROWS)
+
+# TIME is in seconds.
+soak: setup
+	@$(MAKE) test-programs
+	@scripts/soak "$(TIME)" "$(SEED)" $(TESTS)
 
 install:
 	@$(TOOLS_MAKE) install

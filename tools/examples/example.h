@@ -15,7 +15,7 @@
 #include <string.h>
 
 /* A function that is to show under its own name. */
-#define NAMED __attribute__((noinline, unused))
+#define NAMED __attribute__((noipa, unused))
 
 /* One value to a cache line, so that every access goes to memory. */
 struct item {

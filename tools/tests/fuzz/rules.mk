@@ -8,6 +8,8 @@ FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzz_objects = $(patsubst %.c,$(B)/obj/fuzz/%.o,$(call sources,$(1)))
 
 $(B)/fuzz/trace: $(call fuzz_objects,$(addprefix tools/libmemprof/,util trace replay))
+$(B)/fuzz/marshal: $(call fuzz_objects,drivers/memprof/marshal.c drivers/memprof/marshal_tables.c)
+$(B)/fuzz/predict: $(call fuzz_objects,drivers/memprof/predict)
 
 $(B)/obj/fuzz/%.o: %.c
 	$(call say,CC)

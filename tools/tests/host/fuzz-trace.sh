@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A short seeded pass of the trace fuzzer. FUZZ_RUNS makes it longer.
+# A short seeded pass of the trace fuzzer.
 . "$(dirname "$0")/../lib/tap.sh"
+. "$TOP/tools/tests/lib/fuzz.sh"
 
 mkdir corpus
 mktrace corpus/seed <<'END'
@@ -30,10 +31,5 @@ exit
 sample t=2s n=4 ip=0x9000 addr=0x100010 phys=0x5010 ibs1=7 chain=main:4 latency=1..900
 END
 
-check "the fuzzer builds" env -u MAKEFLAGS make -s -C "$TOP" -j"$(nproc)" -f tools/build.mk build/fuzz/trace
-runs=${FUZZ_RUNS:-3000}
-# The leak checker needs ptrace, which a container may forbid.
-log=$(ASAN_OPTIONS=${ASAN_OPTIONS:-detect_leaks=0} "$BUILD/fuzz/trace" -seed=1 -runs="$runs" \
-	-max_len=16384 -malloc_limit_mb=256 corpus 2>&1 | tail -n 60)
-matches "$runs mutated traces are read or refused, with no fault" "^Done $runs runs" "$log"
+fuzz trace 3000 -max_len=16384
 finish

@@ -1,0 +1,8 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A short seeded pass of the fuzzer of the timer engine's interpreter.
+. "$(dirname "$0")/../lib/tap.sh"
+. "$TOP/tools/tests/lib/fuzz.sh"
+
+fuzz predict 100000 -max_len=512
+finish

@@ -14,7 +14,7 @@ static struct {
 	const char *output;
 	uint64_t limit;
 	double threshold;
-	bool gated;
+	bool gated, limit_given;
 } settings = { .limit = 20 };
 
 static const struct column columns[] = {
@@ -39,11 +39,13 @@ static const struct column columns[] = {
 	{ "remote_before", NULL, COLUMN_DATA_ONLY },
 	{ "cross_node_before", NULL, COLUMN_DATA_ONLY },
 	{ "mean_latency_before", NULL, COLUMN_DATA_ONLY },
+	{ "busiest_node_percent_before", NULL, COLUMN_DATA_ONLY },
 	{ "pattern_after", NULL, COLUMN_DATA_ONLY },
 	{ "samples_after", NULL, COLUMN_DATA_ONLY },
 	{ "remote_after", NULL, COLUMN_DATA_ONLY },
 	{ "cross_node_after", NULL, COLUMN_DATA_ONLY },
 	{ "mean_latency_after", NULL, COLUMN_DATA_ONLY },
+	{ "busiest_node_percent_after", NULL, COLUMN_DATA_ONLY },
 	{}
 };
 
@@ -65,6 +67,7 @@ static void add_side(struct table *table, const struct side *side)
 	table_add(table, cell_count(side->tally.remote));
 	table_add(table, cell_count(side->crossings));
 	table_add(table, cell_mean(side->tally.latency, side->tally.timed));
+	table_add(table, cell_if(side->busiest, cell_share(side->busiest)));
 }
 
 static void add_row(struct table *table, const struct pair *pair, const struct pair *whole)
@@ -91,6 +94,9 @@ static void add_row(struct table *table, const struct pair *pair, const struct p
 	if (before != after && (pattern_is_fault(before) || pattern_is_fault(after)))
 		table_add_format(table, "%s -> %s", pattern_name(before) ?: "none",
 				 pattern_name(after) ?: "none");
+	else if (pair_was_rebalanced(pair))
+		table_add_format(table, "the busiest node serves %.0f%% -> %.0f%%",
+				 100 * pair->before.busiest, 100 * pair->after.busiest);
 	else
 		table_add(table, cell_unknown());
 	add_side(table, &pair->before);
@@ -153,6 +159,28 @@ static void add_head(struct document *document, const struct pair *whole, const 
 	document_set(document, "remote_change_high", cell_real(100 * whole->remote.high));
 }
 
+static void add_sites(struct document *document, const struct comparison *comparison)
+{
+	struct table *table = document_add_table(document, MAIN_TABLE,
+						 "Remote pages by allocation site");
+	bool brief = settings.format == FORMAT_TEXT && !settings.limit_given;
+	size_t unjudged = 0;
+
+	table_add_columns(table, columns);
+	vec_for_each(pair, &comparison->sites) {
+		if (brief && pair->change == CHANGE_UNKNOWN)
+			unjudged++;
+		else if (table->row_count < (settings.limit ?: U64_MAX))
+			add_row(table, pair, &comparison->whole);
+		else
+			table->rows_left_out++;
+	}
+	if (unjudged)
+		document_add_paragraph(document, STYLE_DIM,
+				       "Sites with too few samples to compare: %zu; --limit 0 shows them.",
+				       unjudged);
+}
+
 /* Why the job fails, for the caller to free; or NULL. */
 static char *find_failure(const struct comparison *comparison)
 {
@@ -180,18 +208,13 @@ static int write_comparison(struct run *before, struct run *after, struct output
 {
 	struct document document = {};
 	struct comparison comparison;
-	struct table *table;
 	char *failure;
 	int status;
 
 	compare_runs(&comparison, before, after);
 	failure = settings.gated ? find_failure(&comparison) : NULL;
 	add_head(&document, &comparison.whole, before, after);
-	table = document_add_table(&document, MAIN_TABLE, "Remote pages by allocation site");
-	table_add_columns(table, columns);
-	for (size_t i = 0; i < comparison.sites.count && i < (settings.limit ?: U64_MAX); i++)
-		add_row(table, &comparison.sites.items[i], &comparison.whole);
-	table->rows_left_out = comparison.sites.count - table->row_count;
+	add_sites(&document, &comparison);
 	document_set(&document, "failed", cell_if(settings.gated, cell_bool(failure)));
 
 	render_document(output->stream, settings.format, &document);
@@ -235,7 +258,7 @@ static const struct cli_option options[] = {
 	{ 0, "threshold", "POINTS", "exit 1 if a remote share surely rose by more than POINTS",
 	  parse_percent, &settings.threshold, .given = &settings.gated },
 	{ 0, "limit", "N", "show N sites, or all if N is 0 (default: 20)",
-	  parse_number, &settings.limit },
+	  parse_number, &settings.limit, .given = &settings.limit_given },
 	{ 0, "format", FORMAT_CHOICES, "how to write the result (default: text)",
 	  NULL, &settings.format },
 	{ 'o', "output", "FILE", "write to FILE instead of standard output",

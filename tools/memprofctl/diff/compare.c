@@ -9,6 +9,7 @@
 /* Runs differ in more than their sampling, so a change must surely exceed this to be one. */
 #define MIN_CHANGE	0.01
 #define MIN_PLACED	30
+#define MIN_REBALANCE	0.2
 /* Traffic is taken as at least this share of the samples, so that a few misses are no 100%. */
 #define MIN_TRAFFIC	0.01
 /* A site with less of the run's samples cannot fail a job. */
@@ -49,6 +50,9 @@ static void load_site(struct run *run, const struct study *study, u32 site)
 			.remote = all.usage.tally.remote,
 			.counted = all.usage.tally.local + all.usage.tally.remote,
 			.pattern = all.pattern,
+			.busiest = node_counts_top_share(&main.usage.homes),
+			.even = node_counts_even(&main.usage.homes,
+						 node_counts_spread(&main.usage.users)),
 			.predicted = advice_percent(&advice, &main, &all.usage.tally),
 		});
 	advice_free(&advice);
@@ -149,6 +153,13 @@ static bool gained_false_sharing(const struct side *from, const struct side *to)
 	       from->pattern >= PATTERN_LOCAL;
 }
 
+bool pair_was_rebalanced(const struct pair *pair)
+{
+	return pair->before.pattern == PATTERN_WRITTEN && pair->after.pattern == PATTERN_WRITTEN &&
+	       pair->before.even != pair->after.even &&
+	       fabs(pair->before.busiest - pair->after.busiest) >= MIN_REBALANCE;
+}
+
 static enum change judge(const struct pair *pair)
 {
 	if (min(placed(&pair->before), placed(&pair->after)) < MIN_PLACED) {
@@ -158,12 +169,14 @@ static enum change judge(const struct pair *pair)
 			return CHANGE_GONE;
 		return CHANGE_UNKNOWN;
 	}
-	/* Padding moves no page, so false sharing is a change by itself. */
+	/* Padding and interleaving leave the remote share as it was, yet are changes. */
 	if (gained_false_sharing(&pair->before, &pair->after))
 		return CHANGE_WORSE;
 	if (gained_false_sharing(&pair->after, &pair->before))
 		return pair->remote.low > MIN_CHANGE && pair->after.crossings >= MIN_PLACED ?
 		       CHANGE_WORSE : CHANGE_BETTER;
+	if (pair_was_rebalanced(pair))
+		return pair->after.even ? CHANGE_BETTER : CHANGE_WORSE;
 	if (pair->remote.low <= MIN_CHANGE && pair->remote.high >= -MIN_CHANGE)
 		return CHANGE_NOISE;
 	if (max(pair->before.crossings, pair->after.crossings) < MIN_PLACED)
@@ -186,6 +199,8 @@ static int largest_change_first(const void *a, const void *b)
 {
 	const struct pair *first = a, *second = b;
 
+	if (!first->change != !second->change)
+		return first->change ? -1 : 1;
 	if ((first->change > CHANGE_CACHED) != (second->change > CHANGE_CACHED))
 		return first->change > CHANGE_CACHED ? -1 : 1;
 	if (first->change > CHANGE_CACHED && first->weight != second->weight)

@@ -23,6 +23,8 @@ struct side {
 	u64 crossings;
 	u64 remote, counted;	/* the share that is compared: of pages, or a run's traffic */
 	enum pattern pattern;
+	double busiest;		/* the share of its use that one node serves */
+	bool even;		/* as interleaving would make it */
 	struct cell predicted;	/* the remote share that its advice promised */
 	bool paired;
 };
@@ -53,6 +55,9 @@ void run_free(struct run *run);
 void compare_runs(struct comparison *comparison, struct run *before, struct run *after);
 /* Whether it is worse by more than @points, beyond doubt, and big enough in @whole to count. */
 bool pair_regressed(const struct pair *pair, const struct pair *whole, double points);
+
+/* Whether a block that all nodes write was interleaved in just one of the runs. */
+bool pair_was_rebalanced(const struct pair *pair);
 
 const char *change_name(enum change change);
 

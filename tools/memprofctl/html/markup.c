@@ -29,22 +29,34 @@ void html_element(FILE *out, const char *tag, const char *text)
 	fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+static void print_text(FILE *out, const char *tag, struct cell cell)
+{
+	char *joined = cell.type == CELL_LIST ? list_join(cell.list, "; ") : NULL;
+
+	html_element(out, tag, joined ?: cell.text);
+	free(joined);
+}
+
+static void print_below(FILE *out, struct cell cell)
+{
+	if (!cell_is_textual(cell))
+		return;
+	fputs("<tr>", out);
+	print_text(out, "td class=below colspan=99", cell);
+	fputs("</tr>", out);
+}
+
 static void print_cell(FILE *out, struct cell cell)
 {
 	struct spelling room;
-	char *joined;
 
 	switch (cell.type) {
 	case CELL_UNKNOWN:
 		fputs("<td></td>", out);
 		break;
 	case CELL_TEXT:
-		html_element(out, "td class=text", cell.text);
-		break;
 	case CELL_LIST:
-		joined = list_join(cell.list, "; ");
-		html_element(out, "td class=text", joined);
-		free(joined);
+		print_text(out, "td class=text", cell);
 		break;
 	case CELL_BAR:
 		fprintf(out, "<td data-value=%1$.4f><meter value=%1$.4f></meter></td>", cell.real);
@@ -58,14 +70,13 @@ static void print_cell(FILE *out, struct cell cell)
 /* How the column's first known cell is aligned; NULL if the column is not shown. */
 static const char *heading_tag(const struct table *table, size_t column)
 {
-	unsigned int flags = table->columns[column].flags;
-
+	if (table->columns[column].flags & (COLUMN_DATA_ONLY | COLUMN_BELOW))
+		return NULL;
 	for (size_t row = 0; row < table->row_count; row++) {
 		struct cell cell = table_row(table, row)[column];
 
-		if (cell.type != CELL_UNKNOWN && !(flags & COLUMN_DATA_ONLY))
-			return flags & COLUMN_BELOW ? "th class=\"text long\"" :
-			       cell_is_textual(cell) ? "th class=text" : "th";
+		if (cell.type != CELL_UNKNOWN)
+			return cell_is_textual(cell) ? "th class=text" : "th";
 	}
 	return NULL;
 }
@@ -85,15 +96,20 @@ void html_table(FILE *out, const struct table *table)
 		html_element(out, "button", column_title(&table->columns[i]));
 		fputs("</th>", out);
 	}
-	fputs("</tr></thead><tbody>\n", out);
+	fputs("</tr></thead>\n", out);
+	/* Each row is a body of its own, so that the lines below it are sorted along. */
 	for (size_t row = 0; row < rows; row++) {
-		fputs("<tr>", out);
+		fputs("<tbody><tr>", out);
 		for (size_t i = 0; i < table->column_count; i++)
 			if (tags[i])
 				print_cell(out, table_row(table, row)[i]);
-		fputs("</tr>\n", out);
+		fputs("</tr>", out);
+		for (size_t i = 0; i < table->column_count; i++)
+			if (table->columns[i].flags & COLUMN_BELOW)
+				print_below(out, table_row(table, row)[i]);
+		fputs("</tbody>\n", out);
 	}
-	fputs("</tbody></table></div>\n", out);
+	fputs("</table></div>\n", out);
 	if (!rows)
 		html_element(out, "p class=note", "No rows.");
 	if (left_out)

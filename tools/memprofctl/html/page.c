@@ -80,9 +80,9 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 		hottest = max(hottest, heat_of(study, axes.cpu_nodes[i / columns],
 					       axes.mem_nodes[i % columns], measure));
 
-	fprintf(out, "<div class=wide><table class=heat><caption>%s%s</caption>\n<tr><th></th>",
-		measure == MATRIX_PAGES ? "All samples, cache hits included" : "DRAM traffic",
-		rows * columns < axes.nr_cpu_nodes * axes.nr_mem_nodes ? " (first nodes only)" : "");
+	fprintf(out, "<div class=wide><table class=heat><caption>%s (%llu)%s</caption>\n<tr><th></th>",
+		measure == MATRIX_PAGES ? "All samples, cache hits included" : "DRAM traffic", whole,
+		rows * columns < axes.nr_cpu_nodes * axes.nr_mem_nodes ? ", first nodes only" : "");
 	for (size_t column = 0; column < columns; column++)
 		print_node(out, "to", axes.mem_nodes[column]);
 	for (size_t row = 0; row < rows; row++) {

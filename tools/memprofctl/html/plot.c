@@ -138,14 +138,16 @@ static void draw_label(FILE *out, const char *class, int x, int y, const char *t
 static void draw_frame(const struct plot *plot, u64 origin)
 {
 	static const char box[] = "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n";
+	/* The ends of a narrow range would round to one size. */
+	struct cell (*offset)(uint64_t) = plot->low ? cell_address : cell_bytes;
 	double span = plot->last - plot->first;
 	int decimals = 1;
 	char text[64];
 
 	fprintf(plot->out, box, LEFT, 0, WIDTH, HEIGHT);
-	draw_label(plot->out, "end", LEFT - INSET, 12, READABLE(cell_bytes(plot->high + 1)));
+	draw_label(plot->out, "end", LEFT - INSET, 12, READABLE(offset(plot->high + 1)));
 	draw_label(plot->out, "end", LEFT - INSET, HEIGHT / 2, "offset");
-	draw_label(plot->out, "end", LEFT - INSET, HEIGHT - 3, READABLE(cell_bytes(plot->low)));
+	draw_label(plot->out, "end", LEFT - INSET, HEIGHT - 3, READABLE(offset(plot->low)));
 	for (u32 lane = 0; lane < plot->nr_nodes; lane++) {
 		fprintf(plot->out, box, LEFT, lane_top(lane), WIDTH, LANE - 4);
 		snprintf(text, sizeof(text), "node %u", plot->nodes[lane]);

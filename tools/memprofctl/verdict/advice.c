@@ -4,10 +4,9 @@
 #include "render/cell.h"
 #include "verdict/describe.h"
 
+#define SMALL_BYTES		4096
 #define MIN_SURVEYED		128
 #define RECENT_SAMPLES		64
-/* Pages are spread when the busiest node has no more than its even share times this. */
-#define EVEN_ENOUGH		1.25
 
 const char *remedy_name(enum remedy remedy)
 {
@@ -89,7 +88,9 @@ static double place(struct advice *advice, const struct finding *finding)
 
 	advice->remedy = REMEDY_PLACE;
 	advice->node = node;
-	if (is_allocated(finding))
+	if (is_allocated(finding) && size < SMALL_BYTES && finding->blocks > 1)
+		advice->call = xasprintf("a pool from numa_alloc_onnode(size, %u)", node);
+	else if (is_allocated(finding))
 		advice->call = xasprintf("numa_alloc_onnode(%llu, %u)", size, node);
 	else if (lead_object(finding)->kind == REPLAY_FILE)
 		advice->call = xasprintf("numactl --membind=%u", node);
@@ -166,15 +167,26 @@ static double interleave(struct advice *advice, const struct finding *finding)
 	u64 size = lead_object(finding)->size;
 	char *nodes;
 
-	if (busiest <= EVEN_ENOUGH / users) {
+	if (node_counts_even(&usage->homes, users)) {
 		advice->text = xstrdup("it is spread over the nodes already, as by interleave; "
 				       "only less sharing would help");
 		return 1;
 	}
+	if (finding->size <= SMALL_BYTES) {
+		pin(advice, finding);
+		free(advice->text);
+		advice->text = xasprintf("it is too small to interleave: %s, or pin its threads: %s",
+					 "give each node its own copy", advice->call);
+		return 0;
+	}
 	nodes = describe_node_ids(&usage->users);
 	advice->remedy = REMEDY_INTERLEAVE;
-	advice->call = is_allocated(finding) ? xasprintf("numa_alloc_interleaved(%llu)", size) :
-		       xasprintf("numa_interleave_memory(start, %llu, nodes)", size);
+	if (!is_allocated(finding))
+		advice->call = xasprintf("numa_interleave_memory(start, %llu, nodes)", size);
+	else if (size < SMALL_BYTES)
+		advice->call = xstrdup("a pool from numa_alloc_interleaved(size)");
+	else
+		advice->call = xasprintf("numa_alloc_interleaved(%llu)", size);
 	advice->text = xasprintf("interleave it over nodes %s: %s, or numactl --interleave=%s",
 				 nodes, advice->call, nodes);
 	advice->effect = xasprintf("node %u serves %.0f%% of it, not %.0f%%",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "verdict/sharing.h"
 
-#define RECENT_BITS		14
+#define RECENT_BITS		13
 #define STORES_BEFORE_WATCH	4
 #define MAX_WATCHED_LINES	8192
 
@@ -17,6 +17,7 @@ struct recent_store {
 	u32 line;		/* an index into the watched lines, plus one */
 	u16 stores;
 	bool contended;
+	bool has_watched;	/* some watched line falls in this entry */
 };
 
 static u32 start_watching(struct line_watch *watch, u64 start, u32 space, bool is_offset)
@@ -49,7 +50,8 @@ enum line_history line_watch_add(struct line_watch *watch, const struct replay_s
 	if (recent->tag != (u32)(hash >> 18) || !recent->stores) {
 		*recent = (struct recent_store){
 			.tag = hash >> 18,
-			.line = hashmap_get(&watch->index, start, space),
+			.line = recent->has_watched ? hashmap_get(&watch->index, start, space) : 0,
+			.has_watched = recent->has_watched,
 		};
 		history = LINE_NOT_SEEN;
 	} else if (recent->thread != store->thread) {
@@ -63,6 +65,7 @@ enum line_history line_watch_add(struct line_watch *watch, const struct replay_s
 		recent->line = start_watching(watch, start, space, is_offset);
 
 	if (recent->line) {
+		recent->has_watched = true;
 		line = &watch->lines.items[recent->line - 1];
 		if (line_writers_add(&line->writers, store))
 			line->objects[store->raw.addr % LINE_SIZE] = store->object;

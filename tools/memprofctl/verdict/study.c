@@ -6,7 +6,7 @@
 
 #define MAX_LOST	0.2
 #define SMALL_BLOCK	4096
-#define PREFETCH_AHEAD	8
+#define GROUP		64
 
 /* Who placed the object's pages, as far as its first sample shows. */
 static u32 first_toucher(const struct replay *replay, const struct replay_sample *sample)
@@ -22,42 +22,40 @@ static u32 first_toucher(const struct replay *replay, const struct replay_sample
 	return sample->thread;
 }
 
-static void add_to_object(struct study *study, const struct replay_sample *sample)
+/* Returns whether the sample is part of the object's initialisation. */
+static bool add_to_object(struct study *study, const struct replay_sample *sample)
 {
 	struct sketch *sketch = &study->sketches.items[sample->object];
 	const struct replay *replay = study->query->replay;
 	bool store = sample->raw.op == TRACE_OP_STORE, init;
-	struct usage *usage = NULL;
 
 	if (!sketch->samples && store)
 		sketch->opener = first_toucher(replay, sample);
-	init = sketch->opener && sketch->opener == sample->thread && store;
-	if (!init)
-		sketch->opener = 0;
+	init = (sketch->opener != 0) & (sketch->opener == sample->thread) & store;
+	sketch->opener *= init;
 
 	if (unlikely(sketch->samples == SKETCH_SAMPLES && !sketch->usage)) {
 		usage_from_sketch(vec_add(&study->usages), sketch);
 		sketch->usage = study->usages.count;
 	}
-	if (sketch->usage) {
-		usage = &study->usages.items[sketch->usage - 1];
-		usage_add(usage, sample, init, replay);
-	} else {
+	if (sketch->usage)
+		usage_add(&study->usages.items[sketch->usage - 1], sample, init, replay);
+	else
 		sketch_add(sketch, sample, init);
-	}
-
-	/* A thread's own counter is one opening run for ever, yet may share its line. */
-	if (store) {
-		enum line_history history = line_watch_add(&study->watch, sample);
-
-		if (usage && !init)
-			usage_add_store(usage, sample, history);
-	}
-	if (init)
-		return;
-	if (study->flags & STUDY_SITES && sample->raw.cpu_node != TRACE_NO_NODE)
+	if (study->flags & STUDY_SITES && !init && sample->raw.cpu_node != TRACE_NO_NODE)
 		turns_add(&study->sites.items[sample->site].turns, sample->raw.cpu_node,
 			  sample->raw.time);
+	return init;
+}
+
+/* A thread's own counter is one opening run for ever, yet may share its line: all stores count. */
+static void watch_store(struct study *study, const struct replay_sample *store, bool init)
+{
+	enum line_history history = line_watch_add(&study->watch, store);
+	u32 usage = study->sketches.items[store->object].usage;
+
+	if (usage && !init)
+		usage_add_store(&study->usages.items[usage - 1], store, history);
 }
 
 static bool is_local_miss(const struct replay_sample *sample)
@@ -69,6 +67,37 @@ static bool is_local_miss(const struct replay_sample *sample)
 					  level >= TRACE_LEVEL_DRAM);
 }
 
+/* Loads and stores come in no predictable order, so the stores get a loop of their own. */
+static void add_group(struct study *study, const struct replay_sample *samples, size_t count)
+{
+	struct { u8 index; bool init; } stores[GROUP];
+	size_t nr_stores = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct replay_sample *sample = &samples[i];
+		const struct sketch *sketch = &study->sketches.items[sample->object];
+		bool crosses = sample_crosses_nodes(sample);
+
+		__builtin_prefetch(sketch, 1);
+		__builtin_prefetch(&sketch->init_remote, 1);
+		study->misses += crosses | is_local_miss(sample);
+		study->crossings += crosses;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct replay_sample *sample = &samples[i];
+
+		if (sample->object) {
+			stores[nr_stores].index = i;
+			stores[nr_stores].init = add_to_object(study, sample);
+			nr_stores += sample->raw.op == TRACE_OP_STORE;
+		} else if (!sample->mapping && sample->raw.op != TRACE_OP_OTHER) {
+			study->kernel_unattributed += sample->raw.flags & TRACE_KERNEL;
+		}
+	}
+	for (size_t i = 0; i < nr_stores; i++)
+		watch_store(study, &samples[stores[i].index], stores[i].init);
+}
+
 static int consume(void *context, const struct replay_sample *samples, size_t count)
 {
 	struct study *study = context;
@@ -76,23 +105,8 @@ static int consume(void *context, const struct replay_sample *samples, size_t co
 
 	vec_at(&study->sketches, replay_count(replay, REPLAY_OBJECTS) - 1);
 	vec_at(&study->sites, replay_count(replay, REPLAY_SITES) - 1);
-	for (size_t i = 0; i < count; i++) {
-		const struct replay_sample *sample = &samples[i];
-		bool crosses = sample_crosses_nodes(sample);
-
-		if (i + PREFETCH_AHEAD < count) {
-			struct sketch *ahead = &study->sketches.items[sample[PREFETCH_AHEAD].object];
-
-			__builtin_prefetch(ahead);
-			__builtin_prefetch(&ahead->init_remote);
-		}
-		study->misses += crosses | is_local_miss(sample);
-		study->crossings += crosses;
-		if (sample->object)
-			add_to_object(study, sample);
-		else if (!sample->mapping && sample->raw.op != TRACE_OP_OTHER)
-			study->kernel_unattributed += sample->raw.flags & TRACE_KERNEL;
-	}
+	for (size_t i = 0; i < count; i += GROUP)
+		add_group(study, samples + i, min(count - i, (size_t)GROUP));
 	if (study->flags & STUDY_MATRIX)
 		matrix_add(&study->matrix, samples, count);
 	return 0;

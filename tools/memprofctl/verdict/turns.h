@@ -5,6 +5,9 @@
 
 #include "util/types.h"
 
+/* A longer silence is no work: the thread, or the whole emulated CPU, was not running. */
+#define MAX_GAP_NS 2000000ULL
+
 struct turns {
 	u64 switches;		/* neighbouring samples that came from different parties */
 	u64 busy;		/* the length of all the turns, in ns */
@@ -17,7 +20,7 @@ static inline void turns_add(struct turns *turns, u32 party, u64 time)
 	bool same = turns->last == party + 1;
 
 	turns->switches += !same && turns->last;
-	turns->busy += same && turns->last_time ? time - turns->last_time : 0;
+	turns->busy += same * min(time - turns->last_time, MAX_GAP_NS);
 	turns->last_time = time;
 	turns->last = party + 1;
 }

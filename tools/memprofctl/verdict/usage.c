@@ -5,6 +5,7 @@
 #define SURVEY_ALL_UNTIL	4096
 #define SURVEY_ONE_IN		17
 
+#define EVEN_ENOUGH		1.25
 #define PAGE_SHIFT		12
 
 void node_counts_grow(struct node_counts *nodes, u32 node)
@@ -59,21 +60,26 @@ u32 node_counts_spread(const struct node_counts *nodes)
 	return count;
 }
 
+bool node_counts_even(const struct node_counts *nodes, u32 ways)
+{
+	return node_counts_top_share(nodes) * ways <= EVEN_ENOUGH;
+}
+
 /* A new node takes over the idlest slot with its count, so that a busy one is never left out. */
 static void node_sketch_add(struct node_sketch *sketch, u16 node)
 {
-	int idlest = 0;
+	unsigned int found = 0, slot = 0;
 
-	for (int i = 0; i < SKETCH_NODES; i++) {
-		if (sketch->nodes[i] == node) {
-			idlest = i;
-			break;
-		}
-		if (sketch->counts[i] < sketch->counts[idlest])
-			idlest = i;
-	}
-	sketch->nodes[idlest] = node;
-	sketch->counts[idlest]++;
+	/* No early exit: which node comes next cannot be predicted. */
+	for (int i = 0; i < SKETCH_NODES; i++)
+		found |= (sketch->nodes[i] == node) << i;
+	if (found)
+		slot = __builtin_ctz(found);
+	for (int i = 1; !found && i < SKETCH_NODES; i++)
+		if (sketch->counts[i] < sketch->counts[slot])
+			slot = i;
+	sketch->nodes[slot] = node;
+	sketch->counts[slot]++;
 }
 
 /* A sketch has a tally's counts under the same names, only narrower. */
@@ -111,7 +117,7 @@ void sketch_add(struct sketch *sketch, const struct replay_sample *sample, bool 
 	}
 	if (user != TRACE_NO_NODE) {
 		node_sketch_add(&sketch->users, user);
-		sketch->switches += sketch->last_user && sketch->last_user != user + 1;
+		sketch->switches += (sketch->last_user != 0) & (sketch->last_user != user + 1);
 		sketch->last_user = user + 1;
 	}
 	if (sample->raw.mem_node != TRACE_NO_NODE)

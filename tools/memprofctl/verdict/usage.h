@@ -94,6 +94,8 @@ double node_counts_top_share(const struct node_counts *nodes);
 bool node_counts_matter(const struct node_counts *nodes, u32 node, u64 total);
 /* How many nodes do. */
 u32 node_counts_spread(const struct node_counts *nodes);
+/* Whether they are about as even as they would be over @ways nodes. */
+bool node_counts_even(const struct node_counts *nodes, u32 ways);
 
 void sketch_add(struct sketch *sketch, const struct replay_sample *sample, bool init);
 void usage_add(struct usage *usage, const struct replay_sample *sample, bool init,

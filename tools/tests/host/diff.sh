@@ -62,6 +62,12 @@ trace padded block "sample addr=$BLOCK,0x7f0000000040 $FROM_BOTH op=store n=1000
 matches "padding is a gain though no page moves" make_table:better "$(changes packed padded)"
 refused "new false sharing fails" 1 "false sharing" memprofctl diff padded packed --threshold 5
 
+trace lopsided block "sample $ANYWHERE $FROM_BOTH op=load|store n=4000"
+trace even block "sample $ANYWHERE $FROM_BOTH op=load|store node=0|1 n=4000"
+matches "interleaving is a gain though half stays remote" make_table:better "$(changes lopsided even)"
+run rare 0x551 42 20 1980 "alloc addr=$BLOCK size=8M chain=make_rare" "sample $ANYWHERE cpu=1 n=3"
+matches "text folds what cannot be judged" "too few samples to compare: 1;" "$(memprofctl diff fixed rare)"
+
 trace few block "sample $ANYWHERE $FROM_1 n=40"
 refused "40 samples cannot pass a threshold" 1 "too few" memprofctl diff slow few --threshold 5
 cp slow memprof.data.old

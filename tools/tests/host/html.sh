@@ -54,7 +54,7 @@ say('heat', ...[...cells].map(cell => cell.title),
 
 const table = all('.sortable')[0], heads = [...table.tHead.rows[0].cells];
 const column = heads.findIndex(head => head.textContent.trim() == 'Samples');
-const values = () => [...table.tBodies[0].rows].map(row => row.cells[column].dataset.value);
+const values = () => [...table.tBodies].map(body => body.rows[0].cells[column].dataset.value);
 heads[column].querySelector('button').click();
 say('down', ...values());
 heads[column].querySelector('button').click();

@@ -98,6 +98,9 @@ advised 'pad the fields at offsets 320 \(app/100\), 328 \(worker/101\).*alignas\
 judged false-sharing "the same within one node" \
 	"sample addr=0x7f0000000140,0x7f0000000148 tid=100,101 cpu=0 op=store level=peer-cache n=300"
 judged concurrent-written "one counter for both" "sample addr=$BLOCK $FROM_BOTH op=store n=1000"
+START=begin judged concurrent-written "one small counter for both" \
+	"alloc addr=$BLOCK size=8 chain=counter" "sample addr=$BLOCK $FROM_BOTH op=store n=1000"
+advised 'too small to interleave'
 judged concurrent-written "both write all of a line" "sample addr=$BLOCK~64/8 $FROM_BOTH op=store n=1000"
 judged concurrent-written "neighbours in two lines" \
 	"sample addr=0x7f0000000038,0x7f0000000040 $FROM_BOTH op=store n=1000"
@@ -109,7 +112,7 @@ judged false-sharing "even and odd elements of 1,024 lines" \
 	"sample addr=$BLOCK~64k/16 $FROM_0 op=store t=2s until=3s n=1000" \
 	"sample addr=0x7f0000000008~64k/16 $FROM_1 op=store t=2s until=3s n=1000"
 START=begin judged false-sharing "two variables in a line" \
-	"variable name=hits size=8" "alloc addr=$BLOCK size=16 chain=left" \
+	"alloc addr=$BLOCK size=16 chain=left" \
 	"alloc addr=0x7f0000000020 size=16 chain=right" \
 	"sample addr=$BLOCK,0x7f0000000020 $FROM_BOTH op=store n=1000"
 advised 'left#1|right#2'

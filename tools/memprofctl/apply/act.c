@@ -46,12 +46,12 @@ int step_check(const struct step *step, struct error *error)
 	u64 ticks;
 
 	if (!recorded || !process->start_time)
-		return error_set(error, "%s does not say which %s it is of: record it again with %s",
-				 name, recorded ? "process" : "boot", "memprofctl record -p");
+		return error_set(error, "%s does not say which %s it is of: record again with -p",
+				 name, recorded ? "process" : "boot");
 	if (!host_line("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id)))
 		return error_errno(error, "cannot read this machine's boot id");
 	if (strcmp(recorded, boot_id))
-		return error_set(error, "%s is of another machine or boot: record again here", name);
+		return error_set(error, "%s is of another machine or boot: record it again", name);
 	if (read_start_time(process->pid, &ticks))
 		return error_set(error, "process %u of %s has ended: record a live one with -p",
 				 process->pid, name);
@@ -61,7 +61,8 @@ int step_check(const struct step *step, struct error *error)
 	return 0;
 }
 
-static char *pin(const struct step *step, const struct replay_thread *thread, struct error *error)
+static char *pin_thread(const struct step *step, const struct replay_thread *thread,
+			struct error *error)
 {
 	struct bitmask *cpus;
 	bool done;
@@ -94,7 +95,7 @@ static int target_node(const struct step *step, u64 address)
 	return node;
 }
 
-static char *move(const struct step *step, u32 pid, struct error *error)
+static char *move_range(const struct step *step, u32 pid, struct error *error)
 {
 	u64 present = 0, arrived = 0;
 
@@ -120,7 +121,8 @@ static char *move(const struct step *step, u32 pid, struct error *error)
 		}
 	}
 	if (!arrived) {
-		error_set(error, "no page at %#llx in process %u could be moved: %s", step->start, pid,
+		error_set(error, "no page at %#llx in process %u could be moved: %s",
+			  step->start, pid,
 			  present ? "they are shared, or the node is full" : "none is in memory");
 		return NULL;
 	}
@@ -138,6 +140,6 @@ char *step_act(const struct step *step, struct error *error)
 		return NULL;
 	}
 	if (step->action == ACTION_PIN)
-		return pin(step, replay_thread(replay, step->thread), error);
-	return move(step, replay_process(replay, step->process)->pid, error);
+		return pin_thread(step, replay_thread(replay, step->thread), error);
+	return move_range(step, replay_process(replay, step->process)->pid, error);
 }

@@ -35,11 +35,12 @@ static void add_row(struct table *table, const struct step *step, char *result)
 	table_add(table, cell_if(!pin, cell_address(step->start)));
 	table_add(table, cell_if(!pin, cell_bytes(step->end - step->start)));
 	table_add_phrase(table, step->action == ACTION_INTERLEAVE ?
-			 describe_node_ids(&step->finding->usage.users) : xasprintf("%u", step->node));
+			 describe_node_ids(&step->finding->usage.users) :
+			 xasprintf("%u", step->node));
 	table_add_phrase(table, result);
 }
 
-static int check_all(const step_list *steps, struct error *error)
+static int check_all(const struct step_list *steps, struct error *error)
 {
 	vec_for_each(step, steps)
 		if (step_check(step, error))
@@ -48,7 +49,7 @@ static int check_all(const step_list *steps, struct error *error)
 }
 
 /* Nothing is done unless every step passes the check. A step that fails does not stop the rest. */
-static int carry_out(const step_list *steps, struct document *document)
+static int carry_out(const struct step_list *steps, struct document *document)
 {
 	struct table *table = document_add_table(document, MAIN_TABLE, steps->count ? "" : NULL);
 	struct error error;
@@ -81,8 +82,8 @@ static int carry_out(const step_list *steps, struct document *document)
 static int apply(const struct study *study)
 {
 	struct document document = {};
-	finding_list findings;
-	step_list steps = {};
+	struct finding_list findings;
+	struct step_list steps = {};
 	int status;
 
 	findings_that_matter(&findings, study);
@@ -126,8 +127,8 @@ static const struct cli_option options[] = {
 COMMAND(apply) = {
 	.name = "apply",
 	.summary = "move the pages or pin the threads of a live process, as a trace suggests",
-	.description = "Print the page moves and thread pins that a trace suggests. With --yes, make "
-		       "them, if this is the recorded boot and each process is the recorded one.",
+	.description = "Print the page moves and thread pins that a trace suggests. With --yes, "
+		       "make them, if the boot and each process are the recorded ones.",
 	.options = options,
 	.run = run,
 };

@@ -17,11 +17,11 @@ struct user {
 struct planner {
 	const struct study *study;
 	const struct replay *replay;
-	step_list *steps;
+	struct step_list *steps;
 	struct hashmap finding_of_block;	/* plus one */
 	struct hashmap user_index;
 	VEC(struct user) users;
-	struct hashmap claims;		/* thread -> the node that earlier steps rely on, plus one */
+	struct hashmap claims;		/* thread -> the node that earlier steps need, plus one */
 };
 
 static int find_users(void *context, const struct replay_sample *samples, size_t count)
@@ -44,7 +44,7 @@ static int find_users(void *context, const struct replay_sample *samples, size_t
 
 static void add_range(struct planner *planner, struct step step, u64 start, u64 size)
 {
-	step_list *steps = planner->steps;
+	struct step_list *steps = planner->steps;
 	struct step *last = steps->count ? &steps->items[steps->count - 1] : NULL;
 
 	step.start = start & -PAGE_BYTES;
@@ -92,20 +92,22 @@ static int by_address(const void *a, const void *b, void *replay)
 static void add_moves(struct planner *planner, const struct finding *finding,
 		      const struct advice *advice)
 {
-	block_list blocks = {};
+	bool interleave = advice->remedy == REMEDY_INTERLEAVE;
+	struct block_list blocks = {};
 
 	finding_list_blocks(finding, &blocks);
 	qsort_r(blocks.items, blocks.count, sizeof(u32), by_address, (void *)planner->replay);
 	vec_for_each(block, &blocks) {
 		const struct replay_object *object = replay_object(planner->replay, *block);
 		struct step step = {
-			.action = advice->remedy == REMEDY_INTERLEAVE ? ACTION_INTERLEAVE : ACTION_MOVE,
+			.action = interleave ? ACTION_INTERLEAVE : ACTION_MOVE,
 			.finding = finding,
 			.process = object->process,
 			.node = advice->node,
 		};
 
-		if (object->free_time || replay_process(planner->replay, object->process)->exit_time)
+		if (object->free_time ||
+		    replay_process(planner->replay, object->process)->exit_time)
 			continue;
 		if (advice->remedy == REMEDY_PLACE_PARTS)
 			add_parts(planner, step, *block);
@@ -156,17 +158,18 @@ static const char *plan_finding(struct planner *planner, const struct finding *f
 			continue;
 		hashmap_set(&planner->claims, user->thread, 0, node + 1);
 		if (advice->remedy == REMEDY_PIN)
-			vec_push(planner->steps, (struct step){ ACTION_PIN, finding, thread->process,
-								user->thread, node });
+			*vec_add(planner->steps) = (struct step){
+				ACTION_PIN, finding, thread->process, user->thread, node
+			};
 	}
 	return NULL;
 }
 
-int steps_plan(step_list *steps, const struct study *study, const finding_list *findings,
-	       struct document *document)
+int steps_plan(struct step_list *steps, const struct study *study,
+	       const struct finding_list *findings, struct document *document)
 {
 	struct planner planner = { .study = study, .replay = study->query->replay, .steps = steps };
-	block_list blocks = {};
+	struct block_list blocks = {};
 	int status;
 
 	for (u32 i = 0; i < findings->count; i++) {

@@ -20,10 +20,14 @@ struct step {
 	u64 start, end;		/* whole pages */
 };
 
-typedef VEC(struct step) step_list;
+/* It has the shape of a VEC. */
+struct step_list {
+	struct step *items;
+	size_t count, room;
+};
 
 /* Makes a pass of its own, and notes in @document what it leaves alone. Returns the exit status. */
-int steps_plan(step_list *steps, const struct study *study, const finding_list *findings,
-	       struct document *document);
+int steps_plan(struct step_list *steps, const struct study *study,
+	       const struct finding_list *findings, struct document *document);
 
 #endif

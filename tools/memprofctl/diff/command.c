@@ -114,7 +114,8 @@ static void add_run(struct document *document, const char *title, const struct r
 			       READABLE(remote_percent(&run->whole)),
 			       READABLE(cell_percent(totals->unattributed, totals->accesses)));
 	if (run->warning)
-		document_add_note(document, "Warning: %s: %s.", run->query.info->name, run->warning);
+		document_add_note(document, "Warning: %s: %s.", run->query.info->name,
+				  run->warning);
 	free(remote);
 }
 
@@ -126,15 +127,16 @@ static bool same_text(const char *a, const char *b)
 static void add_head(struct document *document, const struct pair *whole, const struct run *before,
 		     const struct run *after)
 {
-	const struct trace_machine *a = &before->query.info->machine, *b = &after->query.info->machine;
+	const struct trace_machine *a = &before->query.info->machine;
+	const struct trace_machine *b = &after->query.info->machine;
 	char *points = describe_points(whole->remote);
 
 	add_run(document, "Before:", before);
 	add_run(document, "After:", after);
 	document_add_paragraph(document, whole->change == CHANGE_WORSE ? STYLE_BAD :
 			       whole->change == CHANGE_BETTER ? STYLE_GOOD : STYLE_BOLD,
-			       "The run's remote traffic: %s, %s points", change_name(whole->change),
-			       points ?: "unknown");
+			       "The run's remote traffic: %s, %s points",
+			       change_name(whole->change), points ?: "unknown");
 	free(points);
 	if (!same_text(a->engine, b->engine) || !same_text(a->keep, b->keep) ||
 	    a->nr_nodes != b->nr_nodes)
@@ -176,9 +178,8 @@ static void add_sites(struct document *document, const struct comparison *compar
 			table->rows_left_out++;
 	}
 	if (unjudged)
-		document_add_paragraph(document, STYLE_DIM,
-				       "Sites with too few samples to compare: %zu; --limit 0 shows them.",
-				       unjudged);
+		document_add_paragraph(document, STYLE_DIM, "Sites with too few samples to "
+				       "compare: %zu; --limit 0 shows them.", unjudged);
 }
 
 /* Why the job fails, for the caller to free; or NULL. */
@@ -187,7 +188,7 @@ static char *find_failure(const struct comparison *comparison)
 	const struct pair *whole = &comparison->whole;
 
 	if (whole->change <= CHANGE_UNKNOWN || whole->change >= CHANGE_NEW)
-		return xstrdup("the samples are too few, or too many were lost, to apply a threshold");
+		return xstrdup("too few samples, or too many lost, to apply a threshold");
 	vec_for_each(pair, &comparison->sites) {
 		const char *name = pair_site(pair)->name ?: UNKNOWN_NAME;
 
@@ -195,11 +196,11 @@ static char *find_failure(const struct comparison *comparison)
 			continue;
 		if (100 * pair->remote.low <= settings.threshold)
 			return xasprintf("%s has gained false sharing", name);
-		return xasprintf("the remote share of %s rose by %.1f points, over the threshold of %g",
+		return xasprintf("the remote share of %s rose by %.1f points; the limit is %g",
 				 name, 100 * pair->remote.value, settings.threshold);
 	}
 	if (pair_regressed(whole, whole, settings.threshold))
-		return xasprintf("the run's remote traffic rose by %.1f points, over the threshold of %g",
+		return xasprintf("the run's remote traffic rose by %.1f points; the limit is %g",
 				 100 * whole->remote.value, settings.threshold);
 	return NULL;
 }
@@ -270,8 +271,8 @@ static const struct cli_option options[] = {
 COMMAND(diff) = {
 	.name = "diff",
 	.summary = "compare two runs by allocation site",
-	.description = "Compare the remote share of two runs, as a whole and by allocation site, and "
-		       "tell change from noise. BEFORE is " DEFAULT_TRACE ".old and AFTER is "
+	.description = "Compare the remote share of two runs, as a whole and by allocation site, "
+		       "and tell change from noise. BEFORE is " DEFAULT_TRACE ".old and AFTER is "
 		       DEFAULT_TRACE " by default.",
 	.operands = "[BEFORE [AFTER]]",
 	.max_operands = 2,

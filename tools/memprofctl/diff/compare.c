@@ -195,15 +195,20 @@ static void measure(struct pair *pair, const struct pair *whole, u64 tests)
 			    (double)before->crossings / whole->before.counted);
 }
 
+static bool has_changed(const struct pair *pair)
+{
+	return pair->change > CHANGE_CACHED;
+}
+
 static int largest_change_first(const void *a, const void *b)
 {
 	const struct pair *first = a, *second = b;
 
 	if (!first->change != !second->change)
 		return first->change ? -1 : 1;
-	if ((first->change > CHANGE_CACHED) != (second->change > CHANGE_CACHED))
-		return first->change > CHANGE_CACHED ? -1 : 1;
-	if (first->change > CHANGE_CACHED && first->weight != second->weight)
+	if (has_changed(first) != has_changed(second))
+		return has_changed(first) ? -1 : 1;
+	if (has_changed(first) && first->weight != second->weight)
 		return first->weight > second->weight ? -1 : 1;
 	return compare_u64(second->before.tally.samples + second->after.tally.samples,
 			   first->before.tally.samples + first->after.tally.samples) ?:
@@ -242,5 +247,6 @@ bool pair_regressed(const struct pair *pair, const struct pair *whole, double po
 {
 	return pair->change == CHANGE_WORSE &&
 	       placed(&pair->after) >= MIN_SITE_SHARE * placed(&whole->after) &&
-	       (100 * pair->remote.low > points || gained_false_sharing(&pair->before, &pair->after));
+	       (100 * pair->remote.low > points ||
+		gained_false_sharing(&pair->before, &pair->after));
 }

@@ -80,9 +80,10 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 		hottest = max(hottest, heat_of(study, axes.cpu_nodes[i / columns],
 					       axes.mem_nodes[i % columns], measure));
 
-	fprintf(out, "<div class=wide><table class=heat><caption>%s (%llu)%s</caption>\n<tr><th></th>",
-		measure == MATRIX_PAGES ? "All samples, cache hits included" : "DRAM traffic", whole,
+	fprintf(out, "<div class=wide><table class=heat><caption>%s (%llu)%s</caption>\n",
+		measure == MATRIX_PAGES ? "Samples, cache hits included" : "DRAM traffic", whole,
 		rows * columns < axes.nr_cpu_nodes * axes.nr_mem_nodes ? ", first nodes only" : "");
+	fputs("<tr><th></th>", out);
 	for (size_t column = 0; column < columns; column++)
 		print_node(out, "to", axes.mem_nodes[column]);
 	for (size_t row = 0; row < rows; row++) {
@@ -92,10 +93,10 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 			u16 from = axes.cpu_nodes[row], to = axes.mem_nodes[column];
 			u64 count = heat_of(study, from, to, measure);
 
-			fprintf(out, "<td class=%s style=\"--heat:%.0f%%\" title=\"%llu samples\">%s</td>",
+			fprintf(out, "<td class=%s style=\"--heat:%.0f%%\" title=\"%llu samples\">",
 				max(from, to) == TRACE_NO_NODE ? "unplaced" :
-				from == to ? "local" : "remote", 70.0 * count / hottest, count,
-				READABLE(cell_percent(count, whole)));
+				from == to ? "local" : "remote", 70.0 * count / hottest, count);
+			fprintf(out, "%s</td>", READABLE(cell_percent(count, whole)));
 		}
 	}
 	fputs("</tr></table></div>\n", out);
@@ -130,7 +131,7 @@ static void print_finding(FILE *out, const struct finding *finding, const struct
 	story_free(&story);
 }
 
-static void add_busiest(finding_list *findings, const struct study *study)
+static void add_busiest(struct finding_list *findings, const struct study *study)
 {
 	struct ranking ranking = {};
 	struct usage room = {};
@@ -144,11 +145,12 @@ static void add_busiest(finding_list *findings, const struct study *study)
 	for (size_t i = 0; i < ranking.ranks.count && findings->count < MIN_PLOTS; i++) {
 		u32 object = ranking.ranks.items[i].id;
 		u32 site = replay_object(study->query->replay, object)->site;
+		enum pattern pattern = object_pattern(study, object, &room);
 		bool shown = false;
 
 		for (size_t j = 0; j < faults; j++)
 			shown |= findings->items[j].site == site &&
-				 findings->items[j].patterns & BIT(object_pattern(study, object, &room));
+				 findings->items[j].patterns & BIT(pattern);
 		if (!shown)
 			finding_of_object(vec_add(findings), study, object);
 	}
@@ -158,7 +160,7 @@ static void add_busiest(finding_list *findings, const struct study *study)
 
 static int print_verdicts(FILE *out, const struct study *study)
 {
-	finding_list findings;
+	struct finding_list findings;
 	struct points *points;
 	size_t found, faults;
 	bool healthy;
@@ -183,7 +185,8 @@ static int print_verdicts(FILE *out, const struct study *study)
 		fprintf(out, "<p class=note>The worst %zu of %zu findings.</p>\n", faults, found);
 	if (findings.count)
 		fputs("Colour the plots by <input type=radio name=colour id=by-thread checked>"
-		      "<label for=by-thread>thread</label> <input type=radio name=colour id=by-place>"
+		      "<label for=by-thread>thread</label> "
+		      "<input type=radio name=colour id=by-place>"
 		      "<label for=by-place>locality</label>\n", out);
 	for (size_t i = 0; i < findings.count && !status; i++) {
 		if (i == faults)
@@ -222,7 +225,8 @@ static int print_study(FILE *out, const struct report_request *request)
 	return status;
 }
 
-static int print_report(FILE *out, const struct report_request *request, const struct report *report)
+static int print_report(FILE *out, const struct report_request *request,
+			const struct report *report)
 {
 	struct document document = {};
 	int status = report_build(report, request, &document);
@@ -237,7 +241,9 @@ static int print_report(FILE *out, const struct report_request *request, const s
 
 int html_write_page(FILE *out, const struct report_request *request, const struct report *extra)
 {
-	static const char *const always[] = { DEFAULT_REPORT, "object", "site", "function", "thread" };
+	static const char *const always[] = {
+		DEFAULT_REPORT, "object", "site", "function", "thread"
+	};
 	struct report_request rows = *request;
 
 	rows.limit = request->limit_given ? min(request->limit, (u64)HTML_MAX_ROWS) : DEFAULT_ROWS;

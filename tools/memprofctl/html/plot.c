@@ -159,7 +159,8 @@ static void draw_frame(const struct plot *plot, u64 origin)
 		snprintf(text, sizeof(text), "%.*f s", decimals,
 			 (plot->first - origin + span * tick / TIME_TICKS) / 1e9);
 		draw_label(plot->out, tick == TIME_TICKS ? "end" : tick ? "middle" : "start",
-			   LEFT + scale(tick, 0, TIME_TICKS, WIDTH), lane_top(plot->nr_nodes) + 10, text);
+			   LEFT + scale(tick, 0, TIME_TICKS, WIDTH),
+			   lane_top(plot->nr_nodes) + 10, text);
 	}
 }
 

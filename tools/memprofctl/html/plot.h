@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Draws a finding's samples as SVG: address against time, over a lane for each node that uses it. */
+/* Draws a finding's samples as SVG: address against time, over a lane for each node. */
 #ifndef HTML_PLOT_H
 #define HTML_PLOT_H
 

@@ -44,7 +44,8 @@ static int consume(void *context, const struct replay_sample *samples, size_t co
 	return 0;
 }
 
-int points_gather(struct points *points, const struct study *study, const finding_list *findings)
+int points_gather(struct points *points, const struct study *study,
+		  const struct finding_list *findings)
 {
 	struct gatherer gatherer = { .count = study->sketches.count };
 	int status;
@@ -53,7 +54,7 @@ int points_gather(struct points *points, const struct study *study, const findin
 		return 0;
 	gatherer.blocks = xcalloc(gatherer.count, sizeof(*gatherer.blocks));
 	for (size_t i = 0; i < findings->count; i++) {
-		block_list blocks = {};
+		struct block_list blocks = {};
 		u64 base = 0;
 
 		finding_list_blocks(&findings->items[i], &blocks);

@@ -21,7 +21,8 @@ struct points {
 	u64 seen;
 };
 
-/* Makes a pass of its own, and fills one zeroed @points for each finding. Returns the exit status. */
-int points_gather(struct points *points, const struct study *study, const finding_list *findings);
+/* In a pass of its own, fills one zeroed @points for each finding. Returns the exit status. */
+int points_gather(struct points *points, const struct study *study,
+		  const struct finding_list *findings);
 
 #endif

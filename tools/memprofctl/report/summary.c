@@ -21,7 +21,8 @@ static void add_and_free(struct document *document, enum style style, char *text
 	free(text);
 }
 
-static void tell(struct document *document, const struct finding *finding, size_t number, bool whole)
+static void tell(struct document *document, const struct finding *finding, size_t number,
+		 bool whole)
 {
 	struct story story;
 
@@ -41,7 +42,7 @@ static void tell(struct document *document, const struct finding *finding, size_
 
 /* Tells the first @told findings in full, and names a few more. */
 static void add_text(struct document *document, const struct study *study,
-		     const finding_list *findings, size_t told)
+		     const struct finding_list *findings, size_t told)
 {
 	const struct tally *run = &study->query->totals.tally;
 	size_t named = min(findings->count, told + MAX_LISTED);
@@ -66,7 +67,7 @@ static void add_text(struct document *document, const struct study *study,
 	}
 }
 
-static bool fits_screen(const struct study *study, const finding_list *findings, size_t told)
+static bool fits_screen(const struct study *study, const struct finding_list *findings, size_t told)
 {
 	struct document trial = {};
 	size_t size, lines = 0;
@@ -86,7 +87,7 @@ static bool fits_screen(const struct study *study, const finding_list *findings,
 }
 
 static void add_data(struct document *document, const struct study *study,
-		     const finding_list *findings, u64 limit)
+		     const struct finding_list *findings, u64 limit)
 {
 	struct table *table = document_add_table(document, MAIN_TABLE, NULL);
 	bool healthy = false;
@@ -111,7 +112,7 @@ static void add_data(struct document *document, const struct study *study,
 static int build(const struct report_request *request, struct document *document)
 {
 	size_t told = request->limit_given ? min(request->limit, (u64)U32_MAX) : MAX_TOLD;
-	finding_list findings;
+	struct finding_list findings;
 	struct study study;
 
 	if (study_run(&study, request->query, STUDY_SITES | STUDY_MATRIX))

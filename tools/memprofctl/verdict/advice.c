@@ -110,7 +110,7 @@ static double place(struct advice *advice, const struct finding *finding)
 	return 1 - node_counts_top_share(users);
 }
 
-static double pin(struct advice *advice, const struct finding *finding)
+static double pin_together(struct advice *advice, const struct finding *finding)
 {
 	const struct usage *usage = &finding->usage;
 	u32 node = node_counts_busiest(&usage->homes);
@@ -126,7 +126,7 @@ static double pin(struct advice *advice, const struct finding *finding)
 	return at_home ? 1 - node_counts_top_share(&usage->homes) : 0;
 }
 
-static double replicate(struct advice *advice, const struct finding *finding)
+static double copy_to_nodes(struct advice *advice, const struct finding *finding)
 {
 	u32 copies = node_counts_spread(&finding->usage.users);
 	struct tally use = usage_after_init(&finding->usage);
@@ -159,7 +159,7 @@ static double strangers_in_parts(const struct finding *finding)
 	return strangers <= (1 - node_counts_top_share(&finding->usage.users)) / 4 ? strangers : 1;
 }
 
-static double interleave(struct advice *advice, const struct finding *finding)
+static double spread_pages(struct advice *advice, const struct finding *finding)
 {
 	const struct usage *usage = &finding->usage;
 	u32 users = node_counts_spread(&usage->users);
@@ -173,10 +173,10 @@ static double interleave(struct advice *advice, const struct finding *finding)
 		return 1;
 	}
 	if (finding->size <= SMALL_BYTES) {
-		pin(advice, finding);
+		pin_together(advice, finding);
 		free(advice->text);
-		advice->text = xasprintf("it is too small to interleave: %s, or pin its threads: %s",
-					 "give each node its own copy", advice->call);
+		advice->text = xasprintf("it is too small to interleave: give each node its own "
+					 "copy, or pin its threads: %s", advice->call);
 		return 0;
 	}
 	nodes = describe_node_ids(&usage->users);
@@ -199,14 +199,14 @@ static double interleave(struct advice *advice, const struct finding *finding)
 	return 1 - 1.0 / users;
 }
 
-/* Where each node keeps to a part of its own, there is a better fix than the pattern's usual one. */
+/* Where each node keeps to a part of its own, the pattern's usual fix is not the best. */
 static double share_out(struct advice *advice, const struct finding *finding)
 {
 	double strangers = strangers_in_parts(finding);
 	bool written = finding->pattern == PATTERN_WRITTEN;
 
 	if (strangers == 1)
-		return written ? interleave(advice, finding) : replicate(advice, finding);
+		return written ? spread_pages(advice, finding) : copy_to_nodes(advice, finding);
 	advice->remedy = REMEDY_PLACE_PARTS;
 	advice->call = xstrdup("numa_tonode_memory(part, size, node)");
 	advice->text = xasprintf("each node keeps to its own part, so rather than %s it, %s: %s",
@@ -215,7 +215,7 @@ static double share_out(struct advice *advice, const struct finding *finding)
 	return strangers;
 }
 
-static double pad(struct advice *advice, const struct finding *finding)
+static double part_fields(struct advice *advice, const struct finding *finding)
 {
 	char *offsets = describe_offsets(finding);
 
@@ -252,7 +252,8 @@ struct cell advice_dram_percent(const struct advice *advice, const struct findin
 
 static void predict(struct advice *advice, const struct finding *finding, double remote_share)
 {
-	const struct tally *own = &finding->usage.tally, *run = &finding->study->query->totals.tally;
+	const struct tally *own = &finding->usage.tally;
+	const struct tally *run = &finding->study->query->totals.tally;
 	u64 placed = own->local + own->remote, dram = run->local_dram + run->remote_dram;
 
 	if (advice->remedy == REMEDY_PAD) {
@@ -294,10 +295,10 @@ void advise(struct advice *advice, const struct finding *finding)
 {
 	static double (*const advisers[NR_PATTERNS])(struct advice *, const struct finding *) = {
 		[PATTERN_REMOTE_AFTER_ALLOCATION] = place,
-		[PATTERN_ALTERNATING] = pin,
+		[PATTERN_ALTERNATING] = pin_together,
 		[PATTERN_READ_MOSTLY] = share_out,
 		[PATTERN_WRITTEN] = share_out,
-		[PATTERN_FALSE_SHARING] = pad,
+		[PATTERN_FALSE_SHARING] = part_fields,
 	};
 	double remote_share;
 

@@ -35,7 +35,8 @@ char *describe_share(struct share share)
 {
 	if (isnan(share.value))
 		return xstrdup("unknown");
-	return xasprintf("%.1f%% (%.1f-%.1f)", 100 * share.value, 100 * share.low, 100 * share.high);
+	return xasprintf("%.1f%% (%.1f-%.1f)", 100 * share.value, 100 * share.low,
+			 100 * share.high);
 }
 
 char *describe_task(const struct replay *replay, u32 id)
@@ -155,7 +156,8 @@ static void add_offset(char **text, const struct finding *finding, const struct 
 	u64 base = line->is_offset ? 0 : replay_object(replay, object)->start;
 	char *label = object != finding->contended ? object_label(replay, object) : NULL;
 
-	phrase_add(text, ", ", "%s%s%llu", label ?: "", label ? "+" : "", line->start + byte - base);
+	phrase_add(text, ", ", "%s%s%llu", label ?: "", label ? "+" : "",
+		   line->start + byte - base);
 	free(label);
 }
 

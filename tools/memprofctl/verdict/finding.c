@@ -147,8 +147,8 @@ bool finding_is_ours(const struct finding *finding)
 {
 	const struct replay_site *site = replay_site(finding->study->query->replay, finding->site);
 
-	return site->kind != REPLAY_HEAP && ((site->name && strstr(site->name, "memprof-heap")) ||
-					     (site->module && strstr(site->module, "memprof-heap")));
+	return site->kind != REPLAY_HEAP && (strstr(site->name ?: "", "memprof-heap") ||
+					     strstr(site->module ?: "", "memprof-heap"));
 }
 
 static u64 costly_samples(const struct finding *finding)
@@ -186,9 +186,9 @@ static int worst_first(const void *a, const void *b)
 	return compare_u64(first->object, second->object);
 }
 
-void findings_that_matter(finding_list *list, const struct study *study)
+void findings_that_matter(struct finding_list *list, const struct study *study)
 {
-	*list = (finding_list){};
+	*list = (struct finding_list){};
 	for (u32 site = 0; site < study->sites.count && !study->doubt; site++) {
 		struct finding groups[NR_PATTERNS];
 
@@ -203,7 +203,7 @@ void findings_that_matter(finding_list *list, const struct study *study)
 	vec_sort(list, worst_first);
 }
 
-void finding_list_blocks(const struct finding *finding, block_list *blocks)
+void finding_list_blocks(const struct finding *finding, struct block_list *blocks)
 {
 	struct usage room = {};
 
@@ -222,7 +222,7 @@ void finding_free(struct finding *finding)
 	usage_free(&finding->usage);
 }
 
-void finding_list_free(finding_list *list)
+void finding_list_free(struct finding_list *list)
 {
 	vec_for_each(finding, list)
 		finding_free(finding);

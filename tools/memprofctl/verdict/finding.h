@@ -21,8 +21,16 @@ struct finding {
 	u64 lead_weight, lead_contention;
 };
 
-typedef VEC(struct finding) finding_list;
-typedef VEC(u32) block_list;
+/* Both have the shape of a VEC. */
+struct finding_list {
+	struct finding *items;
+	size_t count, room;
+};
+
+struct block_list {
+	u32 *items;
+	size_t count, room;
+};
 
 /* @room is as for study_usage(). */
 enum pattern object_pattern(const struct study *study, u32 object, struct usage *room);
@@ -35,13 +43,13 @@ void finding_of_object(struct finding *finding, const struct study *study, u32 o
 void finding_of_site(struct finding *all, struct finding *main, const struct study *study,
 		     u32 site);
 /* The faults that cost enough to be worth a fix, worst first. */
-void findings_that_matter(finding_list *list, const struct study *study);
+void findings_that_matter(struct finding_list *list, const struct study *study);
 
 /* Appends the objects of a finding from findings_that_matter() or finding_of_object(). */
-void finding_list_blocks(const struct finding *finding, block_list *blocks);
+void finding_list_blocks(const struct finding *finding, struct block_list *blocks);
 
 void finding_free(struct finding *finding);
-void finding_list_free(finding_list *list);
+void finding_list_free(struct finding_list *list);
 
 /* Whether the blocks are the allocation tracker's own, which are not the user's to fix. */
 bool finding_is_ours(const struct finding *finding);

@@ -171,7 +171,8 @@ void study_add_sites(const struct study *study, const struct report_request *req
 		struct finding all, main;
 
 		finding_of_site(&all, &main, study, rank->id);
-		finding_add_row(table, replay_site(study->query->replay, rank->id)->name, &all, &main);
+		finding_add_row(table, replay_site(study->query->replay, rank->id)->name, &all,
+				&main);
 		finding_free(&all);
 		finding_free(&main);
 	}

@@ -35,7 +35,7 @@ static u32 start_watching(struct line_watch *watch, u64 start, u32 space, bool i
 
 enum line_history line_watch_add(struct line_watch *watch, const struct replay_sample *store)
 {
-	/* Shared memory has another address in each process; a private line may hold two objects. */
+	/* Shared memory has an address in each process; a private line may hold two objects. */
 	bool is_offset = store->kind == REPLAY_SHARED || store->kind == REPLAY_FILE;
 	u64 start = (is_offset ? store->offset : store->raw.addr) & -(u64)LINE_SIZE;
 	u32 space = is_offset ? ~store->object : store->process;
@@ -97,7 +97,8 @@ bool line_is_falsely_shared(const struct line_writers *writers, bool emulated)
 		owned += vote->lead;
 	}
 	return owned >= MIN_OWNED * writers->stores && busiest <= MAX_ONE_WRITER * owned &&
-	       !turns_are_taken(&writers->turns, switches_by_chance(by_thread, LINE_SIZE), emulated);
+	       !turns_are_taken(&writers->turns, switches_by_chance(by_thread, LINE_SIZE),
+				emulated);
 }
 
 bool line_byte_matters(const struct line_writers *writers, unsigned int byte)

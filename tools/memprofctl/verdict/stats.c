@@ -28,7 +28,7 @@ static double normal_bound(double chance)
 {
 	double low = 0, high = 10;
 
-	while (high - low > 1e-6) {
+	while (high - low > 0.000001) {
 		double middle = (low + high) / 2;
 
 		if (erfc(middle / M_SQRT2) > chance)

@@ -55,6 +55,7 @@ static char *tell_cost(const struct finding *finding)
 {
 	const struct study *study = finding->study;
 	const struct usage *usage = &finding->usage;
+	u64 latency = study->query->totals.tally.latency;
 	char *text = NULL, *share;
 
 	if (finding->pattern == PATTERN_FALSE_SHARING && !usage->stake) {
@@ -63,11 +64,12 @@ static char *tell_cost(const struct finding *finding)
 		phrase_add(&text, "", "%s of all stores", share);
 	} else {
 		share = describe_share(share_of(usage->crossings, study->crossings));
-		phrase_add(&text, "", "%s of remote %s", share, study->likely ? "samples" : "traffic");
+		phrase_add(&text, "", "%s of remote %s", share,
+			   study->likely ? "samples" : "traffic");
 	}
 	if (usage->stake)
 		phrase_add(&text, ", ", "%s of all latency",
-			   READABLE(cell_percent(usage->stake, study->query->totals.tally.latency)));
+			   READABLE(cell_percent(usage->stake, latency)));
 	else if (!usage->tally.timed)
 		phrase_add(&text, "; ", "latency unknown");
 	free(share);
@@ -110,19 +112,21 @@ char *story_run(const struct study *study)
 	const struct query_totals *totals = &study->query->totals;
 	const struct trace_info *info = study->query->info;
 
-	return xasprintf("%s: %llu samples over %.3f s (%s%s%s), 95%% intervals", info->name, totals->tally.samples,
-			 (totals->last_time - totals->first_time) / 1e9,
-			 info->machine.engine ?: "unknown engine", study->emulated ? ", emulated" : "",
+	return xasprintf("%s: %llu samples over %.3f s (%s%s%s), 95%% intervals", info->name,
+			 totals->tally.samples, (totals->last_time - totals->first_time) / 1e9,
+			 info->machine.engine ?: "unknown engine",
+			 study->emulated ? ", emulated" : "",
 			 study->query->filtered ? ", filtered" : "");
 }
 
 char *story_remote(const struct study *study)
 {
 	const struct tally *run = &study->query->totals.tally;
+	bool none = run->levelled && !run->local_dram && !run->remote_dram;
 	char *pages = describe_share(share_of(run->remote, run->local + run->remote));
 	char *dram = describe_share(share_of(run->remote_dram, run->local_dram + run->remote_dram));
 	char *text = xasprintf("Remote pages: %s; remote DRAM traffic: %s", pages,
-			       run->levelled && !run->local_dram && !run->remote_dram ? "none" : dram);
+			       none ? "none" : dram);
 
 	free(pages);
 	free(dram);
@@ -153,14 +157,15 @@ char *story_no_findings(const struct study *study, bool *healthy)
 	if (study->doubt)
 		return xstrdup("No advice can be given from these samples.");
 	if (share_of(study->crossings, study->misses).low <= HEALTHY_OF_MISSES ||
-	    study->crossings <= max(HEALTHY_OF_ACCESSES * totals->accesses, (double)MIN_SAMPLES / 2)) {
+	    study->crossings <= max(HEALTHY_OF_ACCESSES * totals->accesses, MIN_SAMPLES / 2.0)) {
 		*healthy = true;
 		return xasprintf("Verdict: %snothing to fix. No object causes much remote traffic.",
 				 study->likely ? "likely " : "");
 	}
 	share = describe_share(share_of(study->crossings, study->misses));
 	text = xasprintf("%s of the traffic is remote, but no object or site with enough samples "
-			 "stands out. Record for longer, or see --by mapping and --by function.", share);
+			 "stands out. Record for longer, or see --by mapping and --by function.",
+			 share);
 	free(share);
 	return text;
 }

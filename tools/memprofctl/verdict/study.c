@@ -34,7 +34,7 @@ static bool add_to_object(struct study *study, const struct replay_sample *sampl
 	init = (sketch->opener != 0) & (sketch->opener == sample->thread) & store;
 	sketch->opener *= init;
 
-	if (unlikely(sketch->samples == SKETCH_SAMPLES && !sketch->usage)) {
+	if (unlikely(!sketch->usage && !sketch_has_room(sketch, sample))) {
 		usage_from_sketch(vec_add(&study->usages), sketch);
 		sketch->usage = study->usages.count;
 	}
@@ -118,11 +118,12 @@ static void credit_line(struct study *study, u32 index)
 
 	for (int byte = 0; byte < LINE_SIZE; byte++) {
 		struct contention *contention;
+		u32 slot;
 
 		if (!line->objects[byte])
 			continue;
-		contention = vec_at(&study->contentions,
-				    hashmap_intern(&study->contention_index, line->objects[byte], 0));
+		slot = hashmap_intern(&study->contention_index, line->objects[byte], 0);
+		contention = vec_at(&study->contentions, slot);
 		contention->stores += line->writers.threads[byte].lead;
 		if (line->writers.stores > contention->line_stores) {
 			contention->line = index;

@@ -22,7 +22,7 @@ struct node_sketch {
 };
 
 struct sketch {
-	u64 latency, stake;
+	u32 latency, stake;
 	struct node_sketch users, homes;
 	u32 opener;		/* the thread whose stores are initialisation, until that ends */
 	u32 usage;		/* an index into the whole ones, plus one */
@@ -33,6 +33,8 @@ struct sketch {
 	u8 local_dram, remote_dram, remote_cache, crossings;
 	u8 init, init_local, init_remote;
 };
+
+_Static_assert(sizeof(struct sketch) == LINE_SIZE, "every sampled object has one");
 
 struct node_counts {
 	u64 *counts;		/* by node id */
@@ -96,6 +98,11 @@ bool node_counts_matter(const struct node_counts *nodes, u32 node, u64 total);
 u32 node_counts_spread(const struct node_counts *nodes);
 /* Whether they are about as even as they would be over @ways nodes. */
 bool node_counts_even(const struct node_counts *nodes, u32 ways);
+
+static inline bool sketch_has_room(const struct sketch *sketch, const struct replay_sample *sample)
+{
+	return sketch->samples < SKETCH_SAMPLES && sample->raw.latency <= U32_MAX - sketch->latency;
+}
 
 void sketch_add(struct sketch *sketch, const struct replay_sample *sample, bool init);
 void usage_add(struct usage *usage, const struct replay_sample *sample, bool init,

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The HTML report, as Chromium shows it.
+# Functions are called through trace(), and what is in single quotes is for the browser.
+# shellcheck disable=SC2016,SC2317
 # shellcheck source=tools/tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tools/tests/lib/verdict.sh
@@ -27,7 +29,6 @@ said() {
 	sed -n "s/^said $1: //p" <<<"$answers"
 }
 
-# shellcheck disable=SC2016
 HOSTILE='</title></script><img src=x onerror=document.title=1>\"&amp;\x1b\xff'
 FIRST="addr=0x7f1000000000~8M" SECOND="addr=0x7f2000000000~8M" THIRD="addr=0x7f3000000000~8M"
 trace t "begin command=\"$HOSTILE\"" "comm tid=101 comm=\"$HOSTILE\"" \

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The pattern of one object, on both sides of each rule's boundary, and the advice that follows.
+# Functions are called through trace().
+# shellcheck disable=SC2317
 . "$(dirname "$0")/../lib/tap.sh"
 . "$TOP/tools/tests/lib/verdict.sh"
 
@@ -145,7 +147,7 @@ matrices() {
 	begin
 	for ((i = 1; i <= 193; i++)); do
 		echo "alloc addr=$BLOCK size=8M chain=make_matrix cpu=0"
-		[ $i = 77 ] && from=$FROM_1 || from=$FROM_0
+		((i == 77)) && from=$FROM_1 || from=$FROM_0
 		echo "sample $ANYWHERE $from n=$((i == 77 ? 2000 : 150))"
 		echo "free addr=$BLOCK"
 	done

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The report without --by, and when advice is withheld.
+# Functions are called through trace().
+# shellcheck disable=SC2317
 . "$(dirname "$0")/../lib/tap.sh"
 . "$TOP/tools/tests/lib/verdict.sh"
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Synthetic runs with one object each, for the tests of verdicts. Source it after tap.sh.
 
 BLOCK=0x7f0000000000

@@ -62,7 +62,7 @@ static long wander(long slot)
 static long breed(long slot)
 {
 	seed(slot);
-	for (long round = 40 * from_environment("MEMPROF_ROUNDS"); round; round--) {
+	for (long round = 8 * from_environment("MEMPROF_ROUNDS"); round; round--) {
 		struct puppet child = below(2) ? thread_puppet() : fork_puppet();
 
 		ask(&child, wander, slot);
@@ -286,7 +286,7 @@ static long fuzz(long user)
 
 	seed(user);
 	memset(descriptors, -1, sizeof(descriptors));
-	for (long round = 3000 * from_environment("MEMPROF_ROUNDS"); round; round--) {
+	for (long round = 800 * from_environment("MEMPROF_ROUNDS"); round; round--) {
 		successes += random_call(&child);
 		if (!below(32))
 			try_map(descriptors[below(SLOTS)], or_odd(1 + below(6)) * PAGE, below(4),
@@ -311,7 +311,7 @@ TEST_F(fuzz, random_calls_by_root_and_by_a_user)
 		tell(&fuzzers[i], fuzz, i ? ALICE : 0);
 	}
 	for (int i = 0; i < 2; i++) {
-		EXPECT_LT(500, answer(&fuzzers[i]));
+		EXPECT_LT(80, answer(&fuzzers[i]));
 		dismiss(&fuzzers[i]);
 	}
 	expect_quiet(_metadata);

@@ -12,8 +12,10 @@ static void expect_samples_after_suspend(struct __test_metadata *_metadata, stru
 
 	must(write_text("/sys/power/mem_sleep", "deep"));
 	must(write_text(ALARM, "0"));
-	must(write_text(ALARM, "+2"));
+	/* Long enough not to ring on the way down. The emulated machine is woken at once. */
+	must(write_text(ALARM, "+120"));
 	must(write_text("/sys/power/state", "mem"));
+	must(write_text(ALARM, "0"));
 	discard(r);
 	work(&loads, 1600);
 	pin(1);

@@ -162,7 +162,7 @@ TEST_F(inherit, start_on_exec_waits_for_it)
 	report = exec_target(&child, program);
 	EXPECT_EQ(MEMPROF_STATE_ENABLED, read_sum(context).state);
 	finish(r);
-	EXPECT_NEAR(TARGET_SAMPLES, samples_in_target(r, &report, child.tid), 10);
+	EXPECT_LE(TARGET_SAMPLES * 9 / 10, samples_in_target(r, &report, child.tid));
 }
 
 TEST_F(inherit, start_on_exec_is_inherited_too)

@@ -4,7 +4,7 @@
 # shellcheck source=tools/tests/lib/selftests.sh
 . "$(dirname "$0")/../lib/selftests.sh"
 
-export MEMPROF_SEED=1
+export MEMPROF_SEED=1 MEMPROF_ROUNDS=4
 for cpu in fam10h fam15h zen3 zen4 zen5; do
 	selftests "hostile $cpu" --cpu $cpu --hostile -- invariants_test
 done

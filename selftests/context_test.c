@@ -173,7 +173,7 @@ TEST_F(controls, a_refusal_has_its_errno_and_changes_nothing)
 	} rows[] = {
 		{ EINVAL, IBS(.engine = 3) },
 		{ EINVAL, IBS(.engine = 33) },
-		{ EINVAL, IBS(.flags = 0x200) },
+		{ EINVAL, IBS(.flags = 0x80000000) },
 		{ EINVAL, IBS(.flags = 0x80000000) },
 		{ EINVAL, IBS(.keep = 3) },
 		{ EINVAL, IBS(.preserve = 8) },

@@ -278,6 +278,19 @@ TEST_F(members, each_way_of_leaving_writes_the_totals)
 	EXPECT_EQ(sum.taken, taken);
 }
 
+TEST_F(members, no_totals_leaves_the_record_out)
+{
+	struct rings *r = rings_open(MIB, SMALL, 0);
+	struct puppet child = fork_puppet();
+
+	start(child.tid, IBS(INTO(r, MEMPROF_F_NO_TOTALS)));
+	ask(&child, work_loads, 50);
+	dismiss(&child);
+	EXPECT_LT(0, finish(r).kept);
+	EXPECT_EQ(1, r->count[MEMPROF_RECORD_EXIT]);
+	EXPECT_EQ(0, r->count[MEMPROF_RECORD_TOTALS]);
+}
+
 TEST_F(members, a_set_counts_only_what_happened_in_it)
 {
 	struct rings *first = rings_open(MIB, 0, 0), *second = rings_open(MIB, 0, 0);

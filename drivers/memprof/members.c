@@ -91,10 +91,11 @@ void memprof_leave(struct memprof_context *ctx)
 	set->past.members--;
 	list_del(&ctx->member);
 	ctx->set = NULL;
-	if (ctx->task) {
+	if (!ctx->task)
+		return;
+	if (!(ctx->control.flags & MEMPROF_F_NO_TOTALS))
 		memprof_report_totals(set, ctx->task, &sum);
-		memprof_unwatch(set, ctx->task);
-	}
+	memprof_unwatch(set, ctx->task);
 }
 
 void memprof_settle(struct memprof_ringset *set)

@@ -136,6 +136,7 @@ struct memprof_info {
 #define MEMPROF_F_RINGS		0x0040	/* join the ring set rings_fd */
 #define MEMPROF_F_CGROUP	0x0080	/* global mode: only cgroup_fd and its descendants */
 #define MEMPROF_F_L3_MISS_ONLY	0x0100	/* hardware filter */
+#define MEMPROF_F_NO_TOTALS	0x0200	/* write no TOTALS record on leaving the ring set */
 
 /* Which samples go to the ring. The totals count the others too. */
 enum memprof_keep {

@@ -242,6 +242,9 @@ struct memprof_ring_set *plan_session(const struct session_config *config,
 		diagnose_refusal(ATTEMPT_RINGS, 0, error);
 		return NULL;
 	}
+	/* Only counting needs each thread's totals, and many exits at once would flood the ring. */
+	if (config->samples)
+		setup->control.flags |= MEMPROF_F_NO_TOTALS;
 	setup->ring_size = shape.size[MEMPROF_RING_SAMPLES];
 	if (control->flags & MEMPROF_F_RINGS)
 		control->rings_fd = memprof_rings_fd(set);

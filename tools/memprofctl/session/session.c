@@ -25,7 +25,6 @@ struct session {
 	u64 deadline;
 	bool deserted;		/* the ring set has no member left */
 	u64 detached;
-	u64 lost_at_stop;	/* TOTALS records that nobody wanted */
 	struct session_record_lost lost;
 };
 
@@ -160,23 +159,13 @@ int session_start(struct session *session)
 	return child_release(&session->child);
 }
 
-/* Stopping writes every thread's totals at once, which may be more than a ring holds. */
-static void stop_threads(struct session *session)
-{
-	u64 lost = session_lost(session, MEMPROF_RING_EVENTS);
-
-	memprof_rings_stop(session->rings);
-	if (session->config.samples)
-		session->lost_at_stop = session_lost(session, MEMPROF_RING_EVENTS) - lost;
-}
-
 void session_stop(struct session *session, bool end_command)
 {
 	if (!session->setup.stop_time) {
 		if (session->setup.mode == SESSION_GLOBAL)
 			memprof_global_stop(session->rings_fd);
 		else
-			stop_threads(session);
+			memprof_rings_stop(session->rings);
 		session->setup.stop_time = memprof_now();
 	}
 	if (end_command)
@@ -278,7 +267,7 @@ u64 session_lost(const struct session *session, enum memprof_ring_kind kind)
 
 	for (unsigned int cpu = 0; cpu < session->setup.info.nr_cpus; cpu++)
 		lost += memprof_ring_lost(session->rings, cpu, kind);
-	return kind == MEMPROF_RING_EVENTS ? lost - session->lost_at_stop : lost;
+	return lost;
 }
 
 int session_close(struct session *session)

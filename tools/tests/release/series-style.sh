@@ -10,8 +10,12 @@ lacks "no sign-off is made up" '^Signed-off-by' "$(cat "$BUILD"/series/*.patch)"
 
 # FILE_PATH_CHANGES asks for a MAINTAINERS entry, which like the sign-off needs a person.
 for patch in "$BUILD"/series/*.patch; do
-	[[ $patch == */0000-* ]] ||
-		check "${patch##*/}" perl "$tree/scripts/checkpatch.pl" --root "$tree" --strict --terse \
-			--show-types --showfile --no-signoff --ignore FILE_PATH_CHANGES "$patch"
+	ignored=FILE_PATH_CHANGES
+	[[ $patch != */0000-* ]] || continue
+	if grep -q '^+++ b/tools/.*\.[ch]$' "$patch"; then
+		ignored+=" $(sed 's/#.*//' "$TOP/scripts/checkpatch-user-space" | xargs)"
+	fi
+	check "${patch##*/}" perl "$tree/scripts/checkpatch.pl" --root "$tree" --strict --terse \
+		--show-types --showfile --no-signoff --ignore "${ignored// /,}" "$patch"
 done
 finish

@@ -74,12 +74,15 @@ static void add_group(struct study *study, const struct replay_sample *samples, 
 	size_t nr_stores = 0;
 
 	for (size_t i = 0; i < count; i++) {
+		const struct sketch *sketch = &study->sketches.items[samples[i].object];
+
+		preload(sketch);
+		preload(&sketch->init_remote);
+	}
+	for (size_t i = 0; i < count; i++) {
 		const struct replay_sample *sample = &samples[i];
-		const struct sketch *sketch = &study->sketches.items[sample->object];
 		bool crosses = sample_crosses_nodes(sample);
 
-		__builtin_prefetch(sketch, 1);
-		__builtin_prefetch(&sketch->init_remote, 1);
 		study->misses += crosses | is_local_miss(sample);
 		study->crossings += crosses;
 	}

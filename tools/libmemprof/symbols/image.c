@@ -2,7 +2,6 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -26,11 +25,13 @@ static __thread bool reads_images __attribute__((tls_model("initial-exec")));
 static void on_bus_error(int signal, siginfo_t *info, void *context)
 {
 	char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % page_size;
+	void *zeros = MAP_FAILED;
 	int saved = errno;
 
-	if (!reads_images || info->si_code != BUS_ADRERR ||
-	    mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
-		 -1, 0) == MAP_FAILED) {
+	if (reads_images && info->si_code == BUS_ADRERR)
+		zeros = mmap(page, page_size, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	if (zeros != page) {
 		sigaction(SIGBUS, &previous_action, NULL);
 		raise(SIGBUS);
 	}
@@ -116,11 +117,11 @@ bool image_map_path(struct image *image, const char *path)
 
 bool image_copy_vdso(struct image *image)
 {
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	/* The section headers come last. */
-	if (!header || !map(image, -1, header->e_shoff + header->e_shnum * header->e_shentsize,
-			    MAP_ANONYMOUS))
+	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+	    !map(image, -1, header->e_shoff + header->e_shnum * header->e_shentsize, MAP_ANONYMOUS))
 		return false;
 	memcpy(image->bytes, header, image->size);
 	image->fingerprint = fingerprint(image);

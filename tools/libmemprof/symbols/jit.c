@@ -42,7 +42,8 @@ static void add_line(struct jit *jit, const char *line)
 static bool has_news(struct jit *jit, const struct stat *status)
 {
 	/* Anybody can put a file in /tmp. */
-	jit->foreign = status->st_uid && status->st_uid != jit->owner && status->st_uid != geteuid();
+	jit->foreign = status->st_uid && status->st_uid != jit->owner &&
+		       status->st_uid != geteuid();
 	return !jit->foreign && status->st_size > jit->read_to && status->st_size <= MAX_MAP_SIZE &&
 	       status->st_mtim.tv_sec * NSEC_PER_SEC + TIME_SLACK >= jit->born;
 }

@@ -19,6 +19,21 @@ struct kallsyms {
 	bool read;
 };
 
+/* The linker's marks end the variable before them, but are not variables. */
+static bool is_mark(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__start", "__stop", "__end", "__init_", "__bss_", "__brk_", "__per_cpu_",
+		"_sdata", "_edata", "_end",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
 /* A line is "ADDRESS TYPE NAME", and then "[MODULE]" for a module's symbol. */
 static void add_line(struct kallsyms *kallsyms, const char *line)
 {
@@ -36,9 +51,10 @@ static void add_line(struct kallsyms *kallsyms, const char *line)
 	if ((!code && !strchr("bBdDrR", rest[1])) || !strncmp(name, "__pfx_", 6))
 		return;
 	entry.end = range_end(entry.start, code ? MAX_FUNCTION_SIZE : MAX_VARIABLE_SIZE);
-	entry.rank = 2 * names_rank(name) + !!isupper(rest[1]);
+	entry.written = !code && is_mark(name);
+	entry.rank = entry.written ? 0 : 2 * names_rank(name) + !!isupper(rest[1]);
 	names_add(code ? &kallsyms->functions : &kallsyms->variables, entry, name,
-		   strcspn(name, " \t\n"));
+		  strcspn(name, " \t\n"));
 }
 
 /* With no symbol in reach after it, a variable's size is not known. */

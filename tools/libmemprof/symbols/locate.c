@@ -33,8 +33,10 @@ static bool mapping_has_identity(const struct image *image, const struct trace_m
 	if (!maps)
 		return false;
 	while (getline(&line, &room, maps) > 0) {
-		if (sscanf(line, "%llx-%*x %*s %*x %x:%x %llu", &start, &major, &minor, &inode) == 4 &&
-		    start == (uintptr_t)image->bytes) {
+		int got = sscanf(line, "%llx-%*x %*s %*x %x:%x %llu", &start, &major, &minor,
+				 &inode);
+
+		if (got == 4 && start == (uintptr_t)image->bytes) {
 			same = makedev(major, minor) == map->device && inode == map->inode;
 			break;
 		}

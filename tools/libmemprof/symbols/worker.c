@@ -58,8 +58,8 @@ static void name_functions(struct symbol_worker *worker, bool last)
 		if (request->data)
 			continue;
 		resolver->ops->name_code(resolver, request->addr, &worker->findings);
-		if (resolver->ops->retry &&
-		    hashmap_intern(&worker->is_retrier, resolver->module, 0) > worker->retriers.count)
+		if (resolver->ops->retry && hashmap_intern(&worker->is_retrier, resolver->module,
+							   0) > worker->retriers.count)
 			vec_push(&worker->retriers, resolver);
 	}
 	if (!last && clock_ns(CLOCK_MONOTONIC) - worker->last_retry < RETRY_INTERVAL)

@@ -76,9 +76,10 @@ static void take_reading(const struct thread *thread, struct memprof_region_tota
 		.latency_samples = sum.latency_samples,
 	};
 	for (int i = 0; i < MEMPROF_REGION_COUNTERS; i++) {
-		if (thread->counters[i])
-			reading->counters[i].calls = region_counter_read(thread->counters[i],
-									 &reading->counters[i].value);
+		u64 *value = &reading->counters[i].value;
+
+		if (thread->counters[i] && region_counter_read(thread->counters[i], value))
+			reading->counters[i].calls = 1;
 	}
 }
 
@@ -103,10 +104,10 @@ static void subtract(union totals *call, const union totals *begun)
 		call->words[i] -= min(call->words[i], begun->words[i]);
 	call->named.calls = 1;
 	for (int i = 0; i < MEMPROF_REGION_COUNTERS; i++) {
-		typeof(&call->named.counters[i]) counter = &call->named.counters[i];
-
-		counter->calls &= begun->named.counters[i].calls;
-		counter->value = counter->calls ? counter->value - begun->named.counters[i].value : 0;
+		call->named.counters[i].calls &= begun->named.counters[i].calls;
+		call->named.counters[i].value -= begun->named.counters[i].value;
+		if (!call->named.counters[i].calls)
+			call->named.counters[i].value = 0;
 	}
 }
 
@@ -137,7 +138,8 @@ static void add_slot(union totals *sum, const struct slot *slot)
 
 		copy = slot->totals;
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
-		if (!(sequence & 1) && sequence == __atomic_load_n(&slot->sequence, __ATOMIC_RELAXED))
+		if (!(sequence & 1) &&
+		    sequence == __atomic_load_n(&slot->sequence, __ATOMIC_RELAXED))
 			break;
 	}
 	for (size_t i = 0; i < WORDS; i++)

@@ -39,7 +39,7 @@ void region_counter_close(const struct perf_event_mmap_page *page)
 
 bool region_counter_read(const struct perf_event_mmap_page *page, u64 *value)
 {
-#if defined(__x86_64__) || defined(__i386__)
+#if __has_builtin(__builtin_ia32_rdpmc)
 	u32 sequence, index, unused;
 
 	/* The kernel rewrites the page only while this thread is interrupted. */
@@ -50,7 +50,8 @@ bool region_counter_read(const struct perf_event_mmap_page *page, u64 *value)
 			return false;
 		/* The counter is narrower than 64 bits, and signed. */
 		unused = 64 - page->pmc_width;
-		*value = page->offset + ((s64)(__builtin_ia32_rdpmc(index - 1) << unused) >> unused);
+		*value = (s64)(__builtin_ia32_rdpmc(index - 1) << unused) >> unused;
+		*value += page->offset;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	} while (sequence != __atomic_load_n(&page->lock, __ATOMIC_RELAXED));
 	return true;

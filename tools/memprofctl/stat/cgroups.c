@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
+#include "session/proc.h"
 #include "stat/cgroups.h"
 
 #define VERSION_2 "0::"
@@ -24,6 +25,19 @@ static u32 look_up(struct cgroups *cgroups, u32 tid)
 	if (id)
 		hashmap_set(&cgroups->by_tid, tid, 0, id);
 	return id;
+}
+
+void cgroups_survey(struct cgroups *cgroups)
+{
+	struct id_list pids = {}, tids = {};
+
+	proc_list(0, &pids);
+	vec_for_each(pid, &pids)
+		proc_list(*pid, &tids);
+	vec_for_each(tid, &tids)
+		look_up(cgroups, *tid);
+	vec_free(&pids);
+	vec_free(&tids);
 }
 
 void cgroups_preview(struct cgroups *cgroups, const struct memprof_record *record)

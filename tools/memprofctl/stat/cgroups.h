@@ -14,6 +14,8 @@ struct cgroups {
 	struct hashmap fresh;		/* the tids that have been looked up in this round */
 };
 
+/* Looks up every thread that there is, since some may be gone before their samples are read. */
+void cgroups_survey(struct cgroups *cgroups);
 /* Takes each event as it leaves its ring, to catch threads that will be gone before their turn. */
 void cgroups_preview(struct cgroups *cgroups, const struct memprof_record *record);
 /* Threads can move, so each is looked up again once a round. */

@@ -75,17 +75,21 @@ static int open_event(const struct event *event, const struct counter_target *ta
 	attr.disabled = leader < 0;
 	attr.enable_on_exec = leader < 0 && setup->mode == SESSION_COMMAND;
 	attr.exclude_kernel |= event->user_only || session_options.user_only;
-	return syscall(SYS_perf_event_open, &attr, cgroup ? setup->cgroup : target->tid, target->cpu,
-		       leader, PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
+	return syscall(SYS_perf_event_open, &attr, cgroup ? setup->cgroup : target->tid,
+		       target->cpu, leader,
+		       PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
 /* Where errno only means that this event cannot be had here. */
-static const char *unavailability(int leader)
+static const char *unavailability(const struct event *event, const struct session_setup *setup,
+				  int leader)
 {
+	if (errno == ENOENT && setup->cgroup >= 0 && event->attr->type == PERF_TYPE_SOFTWARE)
+		return "the cgroup lacks the perf_event controller; enable any controller above it";
 	if (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP || errno == ENXIO)
-		return "this machine has no such hardware counter (virtual machines often have none)";
+		return "this machine has no such hardware counter, as is usual in a virtual one";
 	if (errno == EINVAL && leader >= 0)
-		return "the processor cannot count it together with the rest of its group; give it a -e of its own";
+		return "it does not fit in its group on this processor; give it a -e of its own";
 	return errno == EINVAL ? "the kernel does not accept it on this processor" : NULL;
 }
 
@@ -94,7 +98,7 @@ static int refuse(const struct event *event)
 	const char *name = strerrorname_np(errno), *next = "leave out -e";
 
 	if (errno == EMFILE || errno == ENFILE)
-		next = "each event takes a descriptor for each thread or CPU, so raise 'ulimit -Hn'";
+		next = "an event takes a descriptor for each thread or CPU; raise 'ulimit -Hn'";
 	else if (errno == EACCES || errno == EPERM)
 		next = "run as root, or lower " HOST_PARANOID;
 	return msg_error("cannot count %s: %m (%s); %s", event->name, name, next);
@@ -124,7 +128,7 @@ static int open_target(struct counters *counters, struct counter_target *target,
 		if (counter->fd < 0 && errno == ESRCH)
 			return 0;
 		if (counter->fd < 0) {
-			event->unavailable = unavailability(leader);
+			event->unavailable = unavailability(event, setup, leader);
 			if (!event->unavailable)
 				return refuse(event);
 			continue;

@@ -167,6 +167,12 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 		document_add_note(document, "the timer engine sees neither DRAM traffic nor latency");
 	else if (cpu.emulated)
 		document_add_note(document, "the machine is emulated: latencies are a model's");
+	if (sheet->ledger->from_samples) {
+		document_set(document, "filtered", cell_count(whole->filtered));
+		if (whole->filtered)
+			document_add_note(document, "%llu samples of the kernel or of other cgroups count in the total's samples and nowhere else",
+					  whole->filtered);
+	}
 	if (whole->lost)
 		document_add_note(document, "%llu samples were lost: they count in the total and in no other row; raise -c",
 				  whole->lost);
@@ -185,7 +191,8 @@ static void add_event_notes(struct sheet *sheet, size_t index)
 	vec_for_each(target, &counters->targets)
 		reading_add(&all, &target->counters[index].total);
 	if (event->unavailable)
-		document_add_note(document, "%s is unavailable: %s", event->name, event->unavailable);
+		document_add_note(document, "%s is unavailable: %s", event->name,
+				  event->unavailable);
 	else if (!reading_is_known(&all))
 		document_add_note(document, "%s never got a hardware counter; make its group smaller",
 				  event->name);

@@ -81,7 +81,8 @@ static void count(struct sheet *sheet)
 			print_if_past(sheet, &end, record->time);
 			ledger_add_record(ledger, record);
 		}
-		print_if_past(sheet, &end, ledger->from_samples ? session_horizon(session) : U64_MAX);
+		print_if_past(sheet, &end,
+			      ledger->from_samples ? session_horizon(session) : U64_MAX);
 		if (ferror(sheet->out))
 			session_stop(session, false);
 	} while (more);
@@ -107,6 +108,8 @@ static int run_session(char **command, struct ledger *ledger, struct events *eve
 		output_discard(output);
 		return status;
 	}
+	if (per_cgroup && session_setup(ledger->session)->mode != SESSION_COMMAND)
+		cgroups_survey(&ledger->cgroups);
 	status = counters_open(ledger->counters, events, session_setup(ledger->session)) ?:
 		 session_start(ledger->session) ?: interval ? output_publish(output) : 0;
 	if (status) {

@@ -54,7 +54,7 @@ static void add_columns(struct table *table, enum view view)
 static void add_row(struct table *table, const struct activity_row *row, enum view view)
 {
 	const struct task_process *process = row->thread->process;
-	const char *names[] = { process->comm, row->thread->comm, row->name };
+	const char *const names[NR_VIEWS] = { process->comm, row->thread->comm, row->name };
 	const struct tally *tally = &row->tally;
 
 	table_add(table, cell_count(tally->remote));

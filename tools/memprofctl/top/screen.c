@@ -12,6 +12,7 @@
 /* The list keeps its title, its heading and some rows; all else makes way in a low window. */
 #define MIN_LIST_LINES	5
 #define CONTROL_L	'\f'
+#define KEYS		"q quit  p/t/m view  s sort  n nodes  c cumulative  z zero  space pause"
 
 static SCREEN *terminal;
 
@@ -37,7 +38,7 @@ void screen_close(void)
 	delscreen(terminal);
 }
 
-/* Frees @text, which must be safe. Inserting cuts a line at the edge, where adding would wrap it. */
+/* Frees @text, which must be safe. Inserting cuts a line at the edge; adding would wrap it. */
 static void put_line(int line, attr_t style, char *text)
 {
 	attrset(style);
@@ -125,7 +126,7 @@ void screen_draw(struct screen_state *state, const struct frame *frame)
 	if (end > MIN_LIST_LINES || !frame->span)
 		put_line(line++, A_BOLD, headline(state, frame));
 	if (end - line > MIN_LIST_LINES)
-		put_line(--end, A_REVERSE, xstrdup("q quit  p/t/m view  s sort  n nodes  c cumulative  z zero  space pause"));
+		put_line(--end, A_REVERSE, xstrdup(KEYS));
 	if (end - line > MIN_LIST_LINES + 1 && frame->span) {
 		put_line(line, A_NORMAL, shares(&frame->activity->total));
 		line += 2;

@@ -50,16 +50,23 @@ ssize_t pread_all(int fd, void *bytes, size_t size, u64 offset)
 	return fill(fd, bytes, size, &offset);
 }
 
-int spool_to_file(int fd, const void *head, size_t head_size)
+int create_nameless_file(void)
 {
 	char *path = xasprintf("%s/memprof-XXXXXX", secure_getenv("TMPDIR") ?: "/tmp");
-	int copy = mkostemp(path, O_CLOEXEC);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	free(path);
+	return fd;
+}
+
+int spool_to_file(int fd, const void *head, size_t head_size)
+{
+	int copy = create_nameless_file();
 	ssize_t size = head_size;
 	char buffer[65536];
 
-	if (copy >= 0)
-		unlink(path);
-	free(path);
 	if (copy < 0)
 		return -1;
 	while (size >= 0 && !write_all(copy, head, size)) {

@@ -11,7 +11,9 @@ int write_all(int fd, const void *bytes, size_t size);
 /* Both return fewer bytes than @size only at the end of the file. */
 ssize_t read_all(int fd, void *bytes, size_t size);
 ssize_t pread_all(int fd, void *bytes, size_t size, u64 offset);
-/* Copies @head and then the rest of @fd, a pipe perhaps, to a nameless file in $TMPDIR. */
+/* An empty file in $TMPDIR that is gone once it is closed. */
+int create_nameless_file(void);
+/* Copies @head and then the rest of @fd, a pipe perhaps, to such a file. */
 int spool_to_file(int fd, const void *head, size_t head_size);
 
 #endif

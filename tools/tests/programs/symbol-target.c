@@ -98,7 +98,7 @@ static void use_library(const char *path)
 
 	if (!library)
 		errx(1, "%s", dlerror());
-	(*(typeof(&entry))dlsym(library, "entry"))();
+	(*(void (**)(void))dlsym(library, "entry"))();
 	dlclose(library);
 }
 

@@ -54,7 +54,7 @@ static void add_line(struct kallsyms *kallsyms, const char *line)
 	entry.written = !code && is_mark(name);
 	entry.rank = entry.written ? 0 : 2 * names_rank(name) + !!isupper(rest[1]);
 	names_add(code ? &kallsyms->functions : &kallsyms->variables, entry, name,
-		  strcspn(name, " \t\n"));
+		  strcspn(name, " \t\r\n"));
 }
 
 /* With no symbol in reach after it, a variable's size is not known. */

@@ -140,6 +140,7 @@ ffffffff82000000 D jiffies
 ffffffff82000008 b next
 ffffffffc0000000 t in_module	[ext4]
 EOF
+sed -i 's/helper$/&\r/' kallsyms
 probe kernel -i -kkallsyms ./main at=ffffffff81000010,ffffffff82000004 at=ffffffff810001ff,0 \
 	at=ffffffffc0000020,0 at=ffffffffa0000000,0
 equal "the kernel's functions" "startup helper in_module [kernel]" "$(column kernel function)"

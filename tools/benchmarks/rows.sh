@@ -19,7 +19,7 @@ calc() {
 # row WHAT OURS PEER [MUST]: MUST is the largest ratio allowed.
 row() {
 	awk -v what="$1" -v ours="$2" -v peer="$3" -v must="${4-}" 'BEGIN {
-		printf "%-58s %10.4g %10.4g %7.3f", what, ours, peer, ours / peer
+		printf "%-58s %10.5g %10.5g %7.3f", what, ours, peer, ours / peer
 		if (must != "")
 			printf " %6.3g %s", must, (ours / peer <= must ? "met" : "MISSED")
 		print ""
@@ -28,7 +28,7 @@ row() {
 
 # A figure with no peer.
 figure() {
-	printf '%-58s %10.4g\n' "$1" "$2"
+	printf '%-58s %10.5g\n' "$1" "$2"
 }
 
 # The machine that samples is this one if it has IBS and the patched kernel, else the guest.
@@ -50,15 +50,50 @@ target_unit() {
 	if is_native; then echo "TSC cycles"; else echo instructions; fi
 }
 
-# best_of N COMMAND...: prints the shortest run's seconds and peak KiB.
-best_of() {
-	local runs=$1
+# measure NAME COMMAND...: runs it once more, and keeps its output in NAME.out.
+measure() {
+	local name=$1 TIMEFORMAT='%3R %3U %3S'
 
 	shift
-	while ((runs--)); do
-		local start=$EPOCHREALTIME
+	{ time /usr/bin/time -o peak -f %M "$@" >"$name.out" 2>errors; } 2>seconds ||
+		{ cat errors >&2; exit 1; }
+	cat seconds peak | xargs | awk '{ print $1, $2 + $3, $4 / 1024 }' >>"$name.runs"
+}
 
-		/usr/bin/time -o peak -f %M "$@" >/dev/null 2>errors || { cat errors >&2; exit 1; }
-		echo "$(calc "$EPOCHREALTIME - $start") $(cat peak)"
-	done | sort -g | sed -n 1p
+# Whatever else the machine does can only add time, so the best run counts.
+least() {
+	cut -d ' ' -f "$2" "$1.runs" | sort -g | sed -n 1p
+}
+
+wall() { least "$1" 1; }
+cpu() { least "$1" 2; }
+peak_mib() { cut -d ' ' -f 3 "$1.runs" | sort -g | tail -n 1; }
+
+# time_rows WHAT OURS PEER [MUST]: compares two names given to measure().
+time_rows() {
+	row "$1, s" "$(wall "$2")" "$(wall "$3")" "${4-}"
+	row "  in CPU time" "$(cpu "$2")" "$(cpu "$3")"
+}
+
+# bulk_trace FILE CPUS SAMPLES THREADS: two nodes, and an allocation for every ten samples.
+bulk_trace() {
+	mktrace "$1" <<-END
+		machine nodes=0,1 cpus=$2
+		bulk samples=$3 allocations=$(($3 / 10)) threads=$4
+	END
+}
+
+# measure_report NAME TRACE KEY [OPTION...]
+measure_report() {
+	measure "$1" memprofctl report -i "$2" --format json --by "${@:3}"
+}
+
+# memory_row WHAT NAME: the budget is 64 MiB, and 200 bytes for each object that was sampled.
+memory_row() {
+	local objects
+
+	objects=$(jq 'if .summary.by == "object" then .summary.rows_left_out + (.rows | length)
+		      else 0 end' "$2.out")
+	row "$1, peak MiB against the budget" "$(peak_mib "$2")" \
+		"$(calc "64 + 200 * $objects / 2^20")" 1
 }

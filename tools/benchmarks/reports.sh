@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# How long the reports take and how much memory they need, beside perf report and each other.
+# shellcheck source=rows.sh
+. "$(dirname "$0")/rows.sh"
+
+mkperf bulk 3600000 perf.data
+memprofctl import -o imported perf.data 2>errors || { cat errors >&2; exit 1; }
+bulk_trace bulk 8 10000000 8
+
+for ((run = 0; run < ${RUNS:-5}; run++)); do
+	measure perf perf report -i perf.data --stdio --mem-mode --sort sym
+	measure_report imported imported function
+	measure_report function bulk function
+	measure_report object bulk object
+	measure_report window bulk object --time 50%,51%
+done
+
+time_rows "--by function against perf report, 3.6M samples" imported perf 0.10
+row "  in peak MiB" "$(peak_mib imported)" "$(peak_mib perf)"
+time_rows "--by object against --by function, 10M samples" object function 3
+memory_row "--by function" function
+memory_row "--by object" object
+time_rows "--by object, a 1% window against the whole" window object
+row "Trace bytes a sample, random accesses and their heap" \
+	"$(calc "$(stat -c %s bulk) / 10000000")" 80 0.25

@@ -88,7 +88,7 @@ static void describe_symbol(struct replay *replay, struct replay_object *object,
 	object->site = site_intern(replay, key, site);
 }
 
-static u32 static_object(struct replay *replay, const struct task_process *process, u64 addr)
+static u32 static_object(struct replay *replay, struct task_process *process, u64 addr)
 {
 	static const struct space_image kernel;
 	bool in_kernel = is_kernel_address(addr);
@@ -199,7 +199,7 @@ static u32 range_object(struct replay *replay, const struct task_process *proces
 	return id;
 }
 
-void object_resolve(struct replay *replay, const struct task_process *process,
+void object_resolve(struct replay *replay, struct task_process *process,
 		    struct space_range *range, struct replay_sample *sample)
 {
 	u64 addr = sample->raw.addr;

@@ -54,19 +54,30 @@ static size_t first_image_above(const struct space *space, u64 addr)
 	return low;
 }
 
-const struct space_image *space_find_image(const struct space *space, u64 addr)
+void space_find_stretch(struct space *space, u64 addr)
 {
+	const struct space_image *images = space->images.items;
 	size_t index = first_image_above(space, addr);
+	u64 end = index < space->images.count ? images[index].start : U64_MAX;
 
-	if (index == space->images.count || addr < space->images.items[index].start)
-		return NULL;
-	return &space->images.items[index];
+	if (index < space->images.count && addr >= end) {
+		space->stretch_image = &images[index];
+		space->stretch_start = end;
+		end = images[index].end;
+	} else {
+		space->stretch_image = NULL;
+		space->stretch_start = index ? images[index - 1].end : 0;
+	}
+	space->stretch_size = end - space->stretch_start;
 }
 
 u32 space_locate(const struct space *space, u64 addr, u64 *module_addr)
 {
-	const struct space_image *image = space_find_image(space, addr);
+	size_t index = first_image_above(space, addr);
+	const struct space_image *image = NULL;
 
+	if (index < space->images.count && addr >= space->images.items[index].start)
+		image = &space->images.items[index];
 	*module_addr = image ? addr - image->bias : addr;
 	return image ? image->module : 0;
 }
@@ -80,6 +91,7 @@ static void drop_images(struct space *space, u64 start, u64 end)
 
 		if (code >= start && code < end) {
 			vec_splice(&space->images, i, 1, 0);
+			space->stretch_size = 0;
 			space->code_changed = true;
 		} else {
 			i++;
@@ -260,6 +272,7 @@ static void load_image(struct space *space, const struct trace_map *map,
 	}
 	image.serial = ++space->serial;
 	*vec_splice(&space->images, first, last - first, 1) = image;
+	space->stretch_size = 0;
 	space->code_changed = true;
 }
 
@@ -333,5 +346,6 @@ void space_free(struct space *space)
 {
 	vec_free(&space->ranges);
 	vec_free(&space->images);
+	space->stretch_size = 0;
 	space->code_changed = true;
 }

@@ -33,14 +33,24 @@ struct space {
 	VEC(struct space_image) images;		/* likewise */
 	u64 serial;				/* the last one given to a mapping or image */
 	size_t recent;				/* an index into ranges, as a hint */
+	/* Addresses that all lie in one image or between the same two, until the images change. */
+	u64 stretch_start, stretch_size;
+	const struct space_image *stretch_image;
 	bool code_changed;			/* set here, for a user with a cache to clear */
 };
 
 /* Pointers into a space last until it next changes. "[stack]" is taken to grow downwards. */
 struct space_range *space_find(const struct space *space, u64 addr);
-const struct space_image *space_find_image(const struct space *space, u64 addr);
+void space_find_stretch(struct space *space, u64 addr);
 /* The module that holds the code or static data at @addr, or 0; and the address within it. */
 u32 space_locate(const struct space *space, u64 addr, u64 *module_addr);
+
+static inline const struct space_image *space_find_image(struct space *space, u64 addr)
+{
+	if (addr - space->stretch_start >= space->stretch_size)
+		space_find_stretch(space, addr);
+	return space->stretch_image;
+}
 
 /* As space_find(), and quicker when it is the same range as last time. */
 static inline struct space_range *space_find_near(struct space *space, u64 addr)

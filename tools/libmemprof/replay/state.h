@@ -135,7 +135,7 @@ u32 mapping_of(struct replay *replay, const struct task_process *process,
 /* The same for every mapping of one piece of shared memory. */
 u32 shared_identity(struct replay *replay, const struct space_range *range);
 /* For an address that no heap block holds. @range may be NULL. */
-void object_resolve(struct replay *replay, const struct task_process *process,
+void object_resolve(struct replay *replay, struct task_process *process,
 		    struct space_range *range, struct replay_sample *sample);
 /* For a sample whose object is, so far, the id of a block. */
 void object_finish_block(struct replay *replay, struct replay_sample *sample);

@@ -5,12 +5,20 @@
 #define SPARSE_COLUMNS	(BIT(COLUMN_CPU) | BIT(COLUMN_CHAIN) | BIT(COLUMN_IBS1) | \
 			 BIT(COLUMN_IBS2) | BIT(COLUMN_IBS3))
 
+/* Up to this size, finding a dictionary's slots is less work than clearing them all. */
+#define SMALL_DICTIONARY 256
+
+static inline size_t home_slot(u64 word)
+{
+	return word * 0x9e3779b97f4a7c15ULL >> 48;
+}
+
 /* A dictionary is the column after that of its indices. */
 static inline u32 look_up(struct encoder *encoder, enum column_id id, u64 word)
 {
 	struct column *dictionary = &encoder->columns[id + 1];
 	u16 *slots = encoder->slots[id + 1];
-	size_t slot = (word ^ word >> 29) * 0x9e3779b97f4a7c15ULL >> 48, index;
+	size_t slot = home_slot(word), index;
 
 	for (; likely(index = slots[slot]); slot = (u16)(slot + 1))
 		if (likely(dictionary->values[index - 1] == word))
@@ -70,17 +78,32 @@ static inline u64 encode_phys(struct encoder *encoder, u64 phys, u64 addr, u8 pa
 	return phys_fold(phys, addr);
 }
 
+/* A sample has the fields of an access word side by side, so one load fetches them all. */
+#define ACCESS_START		offsetof(struct trace_sample, mem_node)
+#define SAME_PLACE(field)	_Static_assert(offsetof(struct trace_sample, field) ==	\
+					       ACCESS_START + offsetof(union access_word, field), "")
+
+static inline union access_word access_of(const struct trace_sample *sample)
+{
+	union access_word access;
+
+	SAME_PLACE(op);
+	SAME_PLACE(level);
+	SAME_PLACE(flags);
+	SAME_PLACE(page_shift);
+	SAME_PLACE(width);
+	memcpy(&access, (const u8 *)sample + ACCESS_START, sizeof(access));
+	if (unlikely((u16)(sample->mem_node + 1) > TRACE_MAX_NODES || sample->page_shift >= 64)) {
+		access.mem_node = valid_node(access.mem_node);
+		access.page_shift = access.page_shift < 64 ? access.page_shift : 0;
+	}
+	return access;
+}
+
 bool encode_sample(struct encoder *encoder, const struct trace_sample *sample, u64 time,
 		   u16 cpu_node, u32 chain)
 {
-	union access_word access = {
-		.mem_node = valid_node(sample->mem_node),
-		.op = sample->op,
-		.level = sample->level,
-		.flags = sample->flags,
-		.page_shift = sample->page_shift < 64 ? sample->page_shift : 0,
-		.width = sample->width,
-	};
+	union access_word access = access_of(sample);
 	u32 row = encoder->count++;
 	struct encoder_thread *thread;
 	u64 last_sp;
@@ -118,6 +141,17 @@ void encode_heap_event(struct encoder *encoder, const struct trace_event *event,
 	set(encoder, COLUMN_CHAIN, row, chain);
 }
 
+static void clear_slots(u16 *slots, const u64 *words, u32 count)
+{
+	if (count > SMALL_DICTIONARY) {
+		memset(slots, 0, (U16_MAX + 1) * sizeof(*slots));
+		return;
+	}
+	for (u32 i = 0; i < count; i++)
+		for (u16 slot = home_slot(words[i]); slots[slot]; slot++)
+			slots[slot] = 0;
+}
+
 void encoder_finish(struct encoder *encoder, struct bytes *out)
 {
 	encoder->zstd = encoder->zstd ?: column_packer();
@@ -129,8 +163,7 @@ void encoder_finish(struct encoder *encoder, struct bytes *out)
 		column_put(out, id, column, size ?: encoder->count, encoder->zstd);
 		if (stale)
 			memset(column->values, 0, encoder->count * sizeof(*column->values));
-		if (size)
-			memset(encoder->slots[id], 0, sizeof(encoder->slots[id]));
+		clear_slots(encoder->slots[id], column->values, size);
 		encoder->dictionary_sizes[id] = 0;
 	}
 	do

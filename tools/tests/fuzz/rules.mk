@@ -10,6 +10,9 @@ fuzz_objects = $(patsubst %.c,$(B)/obj/fuzz/%.o,$(call sources,$(1)))
 $(B)/fuzz/trace: $(call fuzz_objects,$(addprefix tools/libmemprof/,util trace replay))
 $(B)/fuzz/marshal: $(call fuzz_objects,drivers/memprof/marshal.c drivers/memprof/marshal_tables.c)
 $(B)/fuzz/predict: $(call fuzz_objects,drivers/memprof/predict)
+$(B)/fuzz/perf-data $(B)/fuzz/memprof: $(filter-out %/command.o,$(call fuzz_objects, \
+	$(addprefix tools/libmemprof/,util trace replay symbols) \
+	$(addprefix tools/memprofctl/,import session/convert.c)))
 
 $(B)/obj/fuzz/%.o: %.c
 	$(call say,CC)

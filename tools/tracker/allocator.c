@@ -27,7 +27,7 @@ static void use_allocator(const struct link_map *allocator, bool precedes_tracke
 	bool is_libc = linker_symbol(allocator, "gnu_get_libc_version");
 
 	allocator_block_size = linker_function(allocator, "malloc_usable_size");
-	for (struct hook *const *entry = first_hook; entry < end_of_hooks && !is_libc; entry++) {
+	for (struct hook *const *entry = first_hook; entry != end_of_hooks && !is_libc; entry++) {
 		struct hook *hook = *entry;
 		void *real = linker_function(allocator, hook->name);
 
@@ -44,7 +44,7 @@ void allocator_find(void)
 
 	for (tracker = _r_debug.r_map; tracker->l_ld != _DYNAMIC; tracker = tracker->l_next)
 		;
-	for (struct hook *const *entry = first_hook; entry < end_of_hooks; entry++) {
+	for (struct hook *const *entry = first_hook; entry != end_of_hooks; entry++) {
 		struct hook *hook = *entry;
 
 		if (hook->exported)
@@ -93,7 +93,7 @@ bool allocator_has_code(const struct link_map *object, uint64_t pc)
 {
 	if (object == tracker)
 		return true;
-	for (struct hook *const *entry = first_hook; entry < end_of_hooks; entry++) {
+	for (struct hook *const *entry = first_hook; entry != end_of_hooks; entry++) {
 		const Elf64_Sym *symbol = linker_symbol(object, (*entry)->name);
 
 		if (symbol && pc - object->l_addr - symbol->st_value < symbol->st_size)

@@ -78,7 +78,7 @@ struct arena {
 	_Alignas(64) uint64_t claimed[ARENA_WORDS];
 	uint32_t buckets[ARENA_BUCKETS];
 	struct arena_site sites[ARENA_SITES];
-	_Alignas(4096) struct arena_block blocks[ARENA_BLOCKS];
+	struct arena_block blocks[ARENA_BLOCKS] __attribute__((aligned(4096)));
 };
 
 /*

@@ -23,7 +23,7 @@ static struct arena_address address;
 
 static bool receive(int sock, struct arena_reply *reply, int *fd)
 {
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8)));
 	struct iovec data = { reply, sizeof(*reply) };
 	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
 	struct cmsghdr *rights;
@@ -119,7 +119,7 @@ static void identify_process(void)
 		process->pid = ask(0, &ids, NULL) ? ids.pid : 0;
 		process->ask_recorder = process->pid != process->own_pid;
 	}
-	/* /proc shows the offsets of the children's namespace; after unshare() ours is as before. */
+	/* /proc shows the children's namespace's offsets; after unshare() ours is as before. */
 	if (inode_of("/proc/self/ns/time") == inode_of("/proc/self/ns/time_for_children"))
 		clock_offset = timens_offset();
 	__atomic_compare_exchange_n(&process->generation, &none, add_relaxed(&generations, 1) + 1,

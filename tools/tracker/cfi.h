@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The canonical frame address (CFA) is the caller's stack pointer, just above the return address. */
+/* The canonical frame address (CFA) is the caller's stack pointer, above the return address. */
 enum cfa_base {
 	CFA_UNKNOWN,
 	CFA_RSP,	/* rsp + cfa_offset */

@@ -29,7 +29,7 @@
 	extern __typeof__(id) id EXPORT __attribute__((alias("own_" #id)));	\
 	HOOK(id, #id, true)
 
-#define REAL(id) ((__typeof__(&own_##id))real_function(&hook_##id))
+#define REAL(id) ((__typeof__(own_##id) *)real_function(&hook_##id))
 
 /* The remaining hooks have up to three integer arguments, and pass three on whatever they are. */
 #define ALLOCATING_HOOK(id, symbol, size)					\

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds and rebinds dynamic symbols. Unlike dlsym(), it never allocates and takes no lock to look. */
+/* Finds and rebinds dynamic symbols. Unlike dlsym(), it never allocates, and looks unlocked. */
 #ifndef TRACKER_LINKER_H
 #define TRACKER_LINKER_H
 

@@ -10,9 +10,9 @@
 struct memprof_trace {
 	struct trace_reader *reader;
 	struct replay *census;			/* owns the names */
-	VEC(struct memprof_object) objects;	/* by replay's id, less 1 */
-	VEC(struct memprof_thread) threads;	/* those with samples */
-	VEC(u32) thread_places;			/* by replay's id: the index plus 1 */
+	DECLARE_VEC(struct memprof_object, objects);	/* by replay's id, less 1 */
+	DECLARE_VEC(struct memprof_thread, threads);	/* those with samples */
+	DECLARE_VEC(u32, thread_places);			/* by replay's id: the index plus 1 */
 };
 
 struct memprof_flow {
@@ -24,7 +24,7 @@ struct memprof_flow {
 	struct replay_sample *next;
 	int left;
 	struct memprof_access access;
-	VEC(const char *) callers;
+	DECLARE_VEC(const char *, callers);
 };
 
 static __thread struct error last_error;

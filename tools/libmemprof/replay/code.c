@@ -127,7 +127,7 @@ void code_cache_miss(struct replay *replay, struct task_process *process, u64 ip
 
 static struct replay_stack expand(const struct replay *replay, const u32 *locations, u32 count)
 {
-	VEC(struct replay_frame) frames = {};
+	DECLARE_VEC(struct replay_frame, frames) = {};
 
 	for (u32 i = 0; i < count; i++) {
 		const struct location *location = &replay->locations.items[locations[i]];

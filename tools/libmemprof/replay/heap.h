@@ -33,9 +33,9 @@ struct block {
 
 /* What all the processes' heaps share. */
 struct block_store {
-	VEC(struct block) blocks;	/* by id; 0 is not used */
-	VEC(u32) spare_blocks;
-	VEC(struct cell_entry) cells;	/* lists of several sizes, each with a header */
+	DECLARE_VEC(struct block, blocks);	/* by id; 0 is not used */
+	DECLARE_VEC(u32, spare_blocks);
+	DECLARE_VEC(struct cell_entry, cells);	/* lists of several sizes, each with a header */
 	u32 spare_cells[32];		/* by log2 of size */
 };
 
@@ -56,7 +56,7 @@ struct heap {
 	struct heap *parent;		/* which never has a parent itself */
 	u64 inherited;			/* the parent's blocks up to this serial are the child's, */
 	struct hashmap copied;		/* but for those whose serials are here */
-	VEC(struct heap *) children;
+	DECLARE_VEC(struct heap *, children);
 };
 
 void heap_add(struct block_store *store, struct heap *heap, const struct block *block);

@@ -29,8 +29,8 @@ struct space_image {
 };
 
 struct space {
-	VEC(struct space_range) ranges;		/* sorted, and none overlap */
-	VEC(struct space_image) images;		/* likewise */
+	DECLARE_VEC(struct space_range, ranges);		/* sorted, and none overlap */
+	DECLARE_VEC(struct space_image, images);		/* likewise */
 	u64 serial;				/* the last one given to a mapping or image */
 	size_t recent;				/* an index into ranges, as a hint */
 	/* Addresses that all lie in one image or between the same two, until the images change. */

@@ -44,17 +44,17 @@ struct pass {
 	bool samples_ended;
 	u32 handed, filled;			/* of the batch */
 
-	VEC(struct replay_thread) threads;	/* filled in from tasks when they are asked for */
-	VEC(struct replay_process) processes;
-	VEC(struct replay_mapping) mappings;
-	VEC(struct replay_object) objects;
-	VEC(struct replay_touch) touches;
+	DECLARE_VEC(struct replay_thread, threads);	/* filled in from tasks when they are asked for */
+	DECLARE_VEC(struct replay_process, processes);
+	DECLARE_VEC(struct replay_mapping, mappings);
+	DECLARE_VEC(struct replay_object, objects);
+	DECLARE_VEC(struct replay_touch, touches);
 	struct hashmap mapping_ids, object_ids, pages;
 	u64 page_shifts;			/* a bit for each that a touch has had */
 
 	struct block_store store;
 	/* The ids of freed blocks are held back while samples that name them are unfinished. */
-	VEC(struct freed_block) freed;
+	DECLARE_VEC(struct freed_block, freed);
 	u32 unfinished[BATCH_SIZE], nr_unfinished;
 
 	struct hashmap chain_sites, chain_stacks;
@@ -66,11 +66,11 @@ struct replay {
 	struct symtab symtab;
 	struct tasks tasks;		/* its strings outlast the pass, and hold all of replay's */
 
-	VEC(struct replay_function) functions;
-	VEC(struct replay_line) lines;
-	VEC(struct location) locations;
-	VEC(struct replay_stack) stacks;
-	VEC(struct replay_site) sites;
+	DECLARE_VEC(struct replay_function, functions);
+	DECLARE_VEC(struct replay_line, lines);
+	DECLARE_VEC(struct location, locations);
+	DECLARE_VEC(struct replay_stack, stacks);
+	DECLARE_VEC(struct replay_site, sites);
 	struct strtab function_keys, line_keys, stack_keys, site_keys, shared_keys;
 	struct hashmap location_ids;
 

@@ -19,7 +19,7 @@ struct symtab_entry {
 /* Symbols that share one range of addresses: an ELF module's, a JIT's, or all the kernel's. */
 struct symtab_scope {
 	const struct trace_module *module;
-	VEC(struct symtab_entry) entries[SYMTAB_LINE + 1];
+	DECLARE_VEC(struct symtab_entry, entries[SYMTAB_LINE + 1]);
 	u64 fork_time;		/* of a JIT's process */
 	u32 older;		/* the scope of the JIT before it with that pid */
 };
@@ -29,7 +29,7 @@ struct symtab_scope {
 
 struct symtab {
 	const struct trace_symbols *all;
-	VEC(struct symtab_scope) scopes;
+	DECLARE_VEC(struct symtab_scope, scopes);
 	struct hashmap by_module;	/* id -> scope */
 	struct hashmap modules;		/* id -> index + 1 */
 	struct hashmap jits;		/* pid -> its latest scope */

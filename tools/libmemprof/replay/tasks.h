@@ -39,10 +39,10 @@ struct task_thread {
 
 /* All zeros is a machine with no tasks. */
 struct tasks {
-	VEC(struct task_thread *) threads;	/* by id - 1 */
-	VEC(struct task_process *) processes;
+	DECLARE_VEC(struct task_thread *, threads);	/* by id - 1 */
+	DECLARE_VEC(struct task_process *, processes);
 	struct hashmap by_tid, by_pid;
-	VEC(struct trace_module) modules;
+	DECLARE_VEC(struct trace_module, modules);
 	struct hashmap by_module;
 	struct strtab strings;
 };

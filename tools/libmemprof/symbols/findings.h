@@ -18,7 +18,7 @@ struct finding {
 
 /* All zeros is empty. The items point into @strings, whose copies never move. */
 struct findings {
-	VEC(struct finding) items;
+	DECLARE_VEC(struct finding, items);
 	struct strtab strings;
 };
 

@@ -21,7 +21,7 @@ struct jit {
 	struct names names;
 	off_t read_to;		/* the end of the last whole line */
 	u32 lines;
-	VEC(u64) unnamed;
+	DECLARE_VEC(u64, unnamed);
 	bool foreign;		/* the map is somebody else's */
 };
 

@@ -19,12 +19,12 @@ struct modules {
 	struct symbol_options options;
 	struct tasks *tasks;
 
-	VEC(struct module) list;	/* by id - 1 */
+	DECLARE_VEC(struct module, list);	/* by id - 1 */
 	struct hashmap by_file;		/* inode and device, or path */
 	struct hashmap jit_by_process;
 	struct hashmap noted;		/* paths that have been complained of */
 	struct strtab paths;
-	VEC(struct build_id) expected;	/* by the id of the path */
+	DECLARE_VEC(struct build_id, expected);	/* by the id of the path */
 	struct jit_folders jit_folders;
 	u32 nr_files, kernel, vdso;
 };

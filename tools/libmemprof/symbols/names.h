@@ -16,8 +16,8 @@ struct named_range {
 
 /* All zeros is an empty table. Add, then sort, then look up. */
 struct names {
-	VEC(struct named_range) entries;
-	VEC(char) text;
+	DECLARE_VEC(struct named_range, entries);
+	DECLARE_VEC(char, text);
 };
 
 /* Copies @length bytes of @name. Of entries that start together, the highest rank is kept. */

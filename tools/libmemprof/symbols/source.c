@@ -15,7 +15,7 @@ struct span {
 };
 
 struct spans {
-	VEC(struct span) list;
+	DECLARE_VEC(struct span, list);
 };
 
 struct unit {
@@ -26,9 +26,9 @@ struct unit {
 
 struct source_index {
 	Dwarf *dwarf;
-	VEC(struct unit) units;
+	DECLARE_VEC(struct unit, units);
 	struct spans unit_spans;
-	VEC(Dwarf_Die) variables;
+	DECLARE_VEC(Dwarf_Die, variables);
 	struct hashmap variable_at;	/* address -> index + 1 */
 	bool variables_indexed;
 	struct strtab paths;

@@ -22,8 +22,8 @@
 struct symbol_worker {
 	/* The caller's. */
 	struct trace_writer *writer;
-	VEC(struct symbol_request) asked;
-	VEC(struct finding) to_write;
+	DECLARE_VEC(struct symbol_request, asked);
+	DECLARE_VEC(struct finding, to_write);
 	pthread_t thread;
 	bool started;
 	u64 last_wake;
@@ -31,14 +31,14 @@ struct symbol_worker {
 	/* Under the lock, which is held only to move items. */
 	pthread_mutex_t lock;
 	pthread_cond_t wake;
-	VEC(struct symbol_request) queued;
-	VEC(struct finding) ready;
+	DECLARE_VEC(struct symbol_request, queued);
+	DECLARE_VEC(struct finding, ready);
 	bool woken, closing;
 
 	/* The thread's. */
-	VEC(struct symbol_request) batch;
+	DECLARE_VEC(struct symbol_request, batch);
 	struct findings findings;
-	VEC(struct resolver *) retriers;
+	DECLARE_VEC(struct resolver *, retriers);
 	struct hashmap is_retrier;
 	u64 last_retry;
 };

@@ -24,7 +24,7 @@ struct decoder {
 	u64 time;
 	bool bad;		/* an index or a time was out of range */
 	struct dictionary dictionaries[NR_COLUMNS];
-	VEC(u64) cpu_indices;	/* each thread's latest */
+	DECLARE_VEC(u64, cpu_indices);	/* each thread's latest */
 
 	/* Of each record of the batch. A thread is an index into dictionaries[COLUMN_THREADS]. */
 	u64 times[DECODER_BATCH], threads[DECODER_BATCH], cpus[DECODER_BATCH];

@@ -21,9 +21,9 @@ struct early_chunk {
 
 struct heap_cursor {
 	const struct trace_reader *reader;
-	VEC(u64) dead;			/* a bit for each serial */
+	DECLARE_VEC(u64, dead);			/* a bit for each serial */
 	struct chunk_list chunks;	/* those to read, */
-	VEC(u64) floors;		/* and the floor of each */
+	DECLARE_VEC(u64, floors);		/* and the floor of each */
 	struct decoder decoder;
 	u64 serial;			/* of the latest allocation */
 	struct trace_event events[DECODER_BATCH];

@@ -7,7 +7,7 @@ struct trace_samples {
 	u32 fields;
 	u64 from, to;
 	struct decoder decoder;
-	VEC(u64) stack_pointers;	/* each thread's latest */
+	DECLARE_VEC(u64, stack_pointers);	/* each thread's latest */
 	u64 phys_bases[PHYS_SLOTS];
 };
 

@@ -10,14 +10,14 @@ struct trace_reader {
 	struct source source;
 	struct trace_info info;
 	struct strtab kept;
-	VEC(struct trace_note) notes;
+	DECLARE_VEC(struct trace_note, notes);
 
 	bool has_symbols, has_chains;
 	struct trace_symbols symbols;
-	VEC(struct trace_module) module_rows;
-	VEC(struct trace_symbol) symbol_rows;
-	VEC(struct trace_line) line_rows;
-	VEC(struct chain_row) chains;		/* by id; 0 is the empty chain */
+	DECLARE_VEC(struct trace_module, module_rows);
+	DECLARE_VEC(struct trace_symbol, symbol_rows);
+	DECLARE_VEC(struct trace_line, line_rows);
+	DECLARE_VEC(struct chain_row, chains);		/* by id; 0 is the empty chain */
 };
 
 int reader_load_chains(struct trace_reader *reader, struct error *error);

@@ -14,7 +14,7 @@ struct sink {
 	u64 offset;
 	ZSTD_CCtx *zstd;
 	struct bytes packed;
-	VEC(struct chunk_header) index;
+	DECLARE_VEC(struct chunk_header, index);
 	bool too_long_to_index;
 };
 

@@ -32,7 +32,7 @@ struct trace_writer {
 	struct row_stream streams[CHUNK_HEAP];	/* by chunk type */
 	struct encoder *samples, *heap;
 	struct bytes payload;
-	VEC(u16) cpu_nodes;
+	DECLARE_VEC(u16, cpu_nodes);
 
 	struct trace_totals counted, stated, written;
 
@@ -45,7 +45,7 @@ struct trace_writer {
 	u64 heap_base;			/* allocations before the chunk that is being filled */
 
 	struct hashmap stack_ids;	/* tid and pid -> index + 1 */
-	VEC(struct known_stack) stacks;
+	DECLARE_VEC(struct known_stack, stacks);
 };
 
 static void flush_rows(struct trace_writer *writer, enum chunk_type type)

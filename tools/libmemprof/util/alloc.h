@@ -3,6 +3,7 @@
 #ifndef UTIL_ALLOC_H
 #define UTIL_ALLOC_H
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "util/types.h"
@@ -13,6 +14,7 @@
 #define xreallocarray alloc_resize
 #define xstrdup alloc_string
 #define xasprintf alloc_format
+#define xvasprintf alloc_vformat
 
 /* For what another library allocates: returns @memory, unless that is NULL. */
 void *alloc_checked(void *memory);
@@ -21,6 +23,7 @@ void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) __printf(1, 2);
+char *xvasprintf(const char *format, va_list args) __printf(1, 0);
 
 #define HUGE_PAGE_SIZE (2UL << 20)
 

@@ -15,9 +15,9 @@ struct strtab_entry {
 };
 
 struct strtab {
-	VEC(struct strtab_entry) entries;	/* by id - 1 */
+	DECLARE_VEC(struct strtab_entry, entries);	/* by id - 1 */
 	struct hashmap ids;
-	VEC(char *) slabs;
+	DECLARE_VEC(char *, slabs);
 	char *spare;				/* the unused end of the last slab */
 	size_t spare_size;
 };

@@ -2,7 +2,7 @@
 /*
  * A growable array of any type. All zeros is an empty one:
  *
- *	VEC(struct row) rows = {};
+ *	DECLARE_VEC(struct row, rows) = {};
  *
  *	vec_push(&rows, row);
  *	vec_at(&rows, sample->function)->samples++;
@@ -18,7 +18,7 @@
 
 #include "util/alloc.h"
 
-#define VEC(type) struct { typeof(type *) items; size_t count, room; }
+#define DECLARE_VEC(type, name) struct { typeof(type *) items; size_t count, room; } name
 
 void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 

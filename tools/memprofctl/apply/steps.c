@@ -20,7 +20,7 @@ struct planner {
 	struct step_list *steps;
 	struct hashmap finding_of_block;	/* plus one */
 	struct hashmap user_index;
-	VEC(struct user) users;
+	DECLARE_VEC(struct user, users);
 	struct hashmap claims;		/* thread -> the node that earlier steps need, plus one */
 };
 

@@ -13,7 +13,7 @@ extern const struct command *const __stop_memprof_commands[] __attribute__((weak
 
 #define for_each_command(entry)							\
 	for (const struct command *const *entry = __start_memprof_commands;	\
-	     entry < __stop_memprof_commands; entry++)
+	     entry != __stop_memprof_commands; (entry)++)
 
 static const struct command *find_command(const char *name)
 {

@@ -19,7 +19,7 @@ void msg_set_command(const char *name)
 static void print_message(enum style style, const char *label, const char *format, va_list args)
 {
 	int saved_errno = errno;
-	char *text = must_vformat(format, args), *rest;
+	char *text = xvasprintf(format, args), *rest;
 
 	progress_clear();
 	flockfile(stderr);
@@ -72,31 +72,4 @@ void msg_note(const char *format, ...)
 	va_start(args, format);
 	print_message(STYLE_PLAIN, "", format, args);
 	va_end(args);
-}
-
-void msg_out_of_memory(void)
-{
-	progress_clear();
-	fputs("memprofctl: error: out of memory\n", stderr);
-	exit(EXIT_FAILURE);
-}
-
-char *must_vformat(const char *format, va_list args)
-{
-	char *text;
-
-	if (vasprintf(&text, format, args) < 0)
-		msg_out_of_memory();
-	return text;
-}
-
-char *must_format(const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = must_vformat(format, args);
-	va_end(args);
-	return text;
 }

@@ -9,6 +9,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "util/alloc.h"
+
 #define EXIT_USAGE 2
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
@@ -21,19 +23,5 @@ void msg_warning(const char *format, ...) PRINTF_LIKE(1);
 void msg_note(const char *format, ...) PRINTF_LIKE(1);
 
 void msg_set_command(const char *name);
-
-void msg_out_of_memory(void) __attribute__((noreturn));
-
-/* Passes on the result of an allocation; ends the program if it failed. */
-static inline void *must(void *allocated)
-{
-	if (!allocated)
-		msg_out_of_memory();
-	return allocated;
-}
-
-/* The formatted text, for the caller to free. */
-char *must_format(const char *format, ...) PRINTF_LIKE(1);
-char *must_vformat(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 
 #endif

@@ -29,7 +29,7 @@ static bool is_end(const struct cli_option *option)
 
 static void add_option(struct option_set *set, const struct cli_option *option)
 {
-	set->options = must(reallocarray(set->options, set->count + 1, sizeof(*set->options)));
+	set->options = xreallocarray(set->options, set->count + 1, sizeof(*set->options));
 	set->options[set->count++] = option;
 }
 
@@ -47,8 +47,8 @@ static void describe_to_getopt(struct option_set *set, bool stop_at_operand)
 {
 	char *letter;
 
-	set->longs = must(calloc(set->count + 1, sizeof(*set->longs)));
-	set->letters = must(calloc(2 * set->count + 3, 1));
+	set->longs = xcalloc(set->count + 1, sizeof(*set->longs));
+	set->letters = xcalloc(2 * set->count + 3, 1);
 	letter = stpcpy(set->letters, stop_at_operand ? "+:" : ":");
 	for (size_t i = 0; i < set->count; i++) {
 		const struct cli_option *option = set->options[i];
@@ -171,7 +171,7 @@ void help_print_entry(FILE *out, const char *term, const char *explanation)
 static void print_option(FILE *out, const struct cli_option *option)
 {
 	char letter[] = { '-', option->letter, ',', '\0' };
-	char *term = must_format("%3s --%s%s%s", option->letter ? letter : "", option->name,
+	char *term = xasprintf("%3s --%s%s%s", option->letter ? letter : "", option->name,
 				 option->value ? " " : "", option->value ?: "");
 
 	help_print_entry(out, term, option->help);

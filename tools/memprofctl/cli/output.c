@@ -106,7 +106,7 @@ static int follow_link(struct walk *walk, int link, const char *name, const char
 	errno = ELOOP;
 	if (++walk->links > MAX_LINKS || readlinkat(link, "", target, sizeof(target) - 1) < 0)
 		return cannot_write(walk->path);
-	set_rest(walk, must_format("%s%s", target, after));
+	set_rest(walk, xasprintf("%s%s", target, after));
 	return 0;
 }
 
@@ -123,7 +123,7 @@ static int step(struct walk *walk, bool *last)
 {
 	const char *start = walk->rest + strspn(walk->rest, "/");
 	const char *after = strchrnul(start, '/');
-	char *name = must(after > start ? strndup(start, after - start) : strdup("."));
+	char *name = alloc_checked(after > start ? strndup(start, after - start) : strdup("."));
 	int fd = openat(walk->folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	int status = 0;
 
@@ -134,9 +134,9 @@ static int step(struct walk *walk, bool *last)
 		status = follow_link(walk, fd, name, after);
 	} else if (*after) {
 		status = enter(walk, name, S_ISLNK(walk->status.st_mode) ? 0 : O_NOFOLLOW);
-		set_rest(walk, must(strdup(after + strspn(after, "/"))));
+		set_rest(walk, xstrdup(after + strspn(after, "/")));
 	} else {
-		set_rest(walk, must(strdup(name)));
+		set_rest(walk, xstrdup(name));
 		*last = true;
 	}
 	if (fd >= 0)
@@ -151,7 +151,7 @@ static int resolve(struct walk *walk, const char *path)
 	bool last = false;
 	int status = 0;
 
-	*walk = (struct walk){ .path = path, .folder = AT_FDCWD, .rest = must(strdup(path)) };
+	*walk = (struct walk){ .path = path, .folder = AT_FDCWD, .rest = xstrdup(path) };
 	while (!status && !last) {
 		if (walk->rest[0] == '/' || walk->folder == AT_FDCWD)
 			status = enter(walk, walk->rest[0] == '/' ? "/" : ".", 0);
@@ -170,7 +170,7 @@ static int create_temporary(struct output *output, const struct stat *replaced)
 	if (replaced->st_mode)
 		mode &= replaced->st_mode | 0600;
 	for (int i = 0; i < MAX_NAME_TRIES; i++) {
-		char *path = must_format("/proc/self/fd/%d/.memprof-%d-%u.part", output->folder,
+		char *path = xasprintf("/proc/self/fd/%d/.memprof-%d-%u.part", output->folder,
 					 getpid(), serial++);
 		char *name = strrchr(path, '/') + 1;
 		int fd = openat(output->folder, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -198,7 +198,7 @@ static int open_file(struct output *output, const struct stat *existing)
 		output->fd = openat(output->folder, output->name, O_WRONLY | O_CLOEXEC | link_rule);
 	if (output->fd < 0)
 		return cannot_write(output->path);
-	output->stream = must(fdopen(output->fd, "w"));
+	output->stream = alloc_checked(fdopen(output->fd, "w"));
 	return 0;
 }
 
@@ -226,7 +226,7 @@ int output_open(struct output *output, const char *path, unsigned int flags)
 
 static int keep_old(const struct output *output)
 {
-	char *old = must_format("%s.old", output->name);
+	char *old = xasprintf("%s.old", output->name);
 	struct stat existing;
 	int status = 0;
 
@@ -279,7 +279,7 @@ void output_discard(struct output *output)
 
 int output_make_folder(const char *path, unsigned int flags)
 {
-	char *trimmed = must(strdup(path));
+	char *trimmed = xstrdup(path);
 	struct walk walk;
 	int status;
 

@@ -41,9 +41,9 @@ void progress_update(uint64_t done, uint64_t total)
 		return;
 	next_draw = now() + REDRAW_NS;
 	if (total)
-		line = must_format("%s: %.0f%%", current_label, 100.0 * done / total);
+		line = xasprintf("%s: %.0f%%", current_label, 100.0 * done / total);
 	else
-		line = must_format("%s: %" PRIu64, current_label, done);
+		line = xasprintf("%s: %" PRIu64, current_label, done);
 	fitted = text_fit(line, terminal_width(stderr) - 1);
 	fprintf(stderr, "\r%s\033[K", fitted);
 	drawn = true;

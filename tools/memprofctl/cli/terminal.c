@@ -16,7 +16,9 @@ bool terminal_is_capable(FILE *stream)
 
 bool terminal_has_colour(FILE *stream)
 {
-	return !*(getenv("NO_COLOR") ?: "") && terminal_is_capable(stream);
+	const char *refusal = getenv("NO_COLOR");
+
+	return !(refusal && *refusal) && terminal_is_capable(stream);
 }
 
 const char *terminal_style(FILE *stream, enum style style)

@@ -90,8 +90,8 @@ char *text_safe(const char *text)
 	char *safe, *end;
 
 	if (text_is_plain(text))
-		return must(strdup(text));
-	safe = must(malloc(strlen(text) * MAX_GROWTH + 1));
+		return xstrdup(text);
+	safe = alloc_checked(malloc(strlen(text) * MAX_GROWTH + 1));
 	for (end = safe; *text;) {
 		struct glyph glyph = next_glyph(&text);
 
@@ -119,10 +119,10 @@ char *text_fit(const char *text, unsigned int width)
 	if (total <= width)
 		return text_safe(text);
 	if (width < ELLIPSIS_WIDTH)
-		return must(strndup(ELLIPSIS, width));
+		return alloc_checked(strndup(ELLIPSIS, width));
 	tail = (width - ELLIPSIS_WIDTH) / 2;
 	head = width - ELLIPSIS_WIDTH - tail;
-	fitted = must(malloc(strlen(text) * MAX_GROWTH + sizeof(ELLIPSIS)));
+	fitted = alloc_checked(malloc(strlen(text) * MAX_GROWTH + sizeof(ELLIPSIS)));
 	for (end = fitted; *text;) {
 		struct glyph glyph = next_glyph(&text);
 
@@ -144,8 +144,8 @@ void text_wrap(FILE *out, const char *text, unsigned int column, unsigned int in
 
 	while (*text) {
 		int gap = strspn(text, " ");
-		size_t length = strcspn(text + gap, " \n");
-		char *word = must(strndup(text + gap, length));
+		size_t length = strcspn(text + gap, "\n ");
+		char *word = alloc_checked(strndup(text + gap, length));
 		unsigned int word_width = text_width(word);
 
 		text += gap + length;

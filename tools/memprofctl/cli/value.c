@@ -15,11 +15,11 @@ struct unit {
 	uint64_t factor;
 };
 
-#define BINARY_UNITS(letter, shift) \
-	{ letter "ib", 1ULL << (shift) }, { letter "b", 1ULL << (shift) }, { letter, 1ULL << (shift) }
-
 static const struct unit size_units[] = {
-	BINARY_UNITS("k", 10), BINARY_UNITS("m", 20), BINARY_UNITS("g", 30), BINARY_UNITS("t", 40),
+	{ "kib", 1ULL << 10 }, { "kb", 1ULL << 10 }, { "k", 1ULL << 10 },
+	{ "mib", 1ULL << 20 }, { "mb", 1ULL << 20 }, { "m", 1ULL << 20 },
+	{ "gib", 1ULL << 30 }, { "gb", 1ULL << 30 }, { "g", 1ULL << 30 },
+	{ "tib", 1ULL << 40 }, { "tb", 1ULL << 40 }, { "t", 1ULL << 40 },
 	{ "b", 1 }, { "", 1 },
 };
 
@@ -57,7 +57,7 @@ static bool take_quantity(const char **text, const struct unit *unit, uint64_t *
 	const char *start = skip_spaces(*text), *at = start;
 	uint64_t whole = 0, fraction = 0, scale = 1;
 	bool hex = !strncasecmp(at, "0x", 2);
-	unsigned __int128 result;
+	__uint128_t result;
 
 	errno = 0;
 	if (isdigit((unsigned char)*at))
@@ -106,9 +106,9 @@ void text_list_add(struct text_list *list, const char *format, ...)
 {
 	va_list args;
 
-	list->items = must(reallocarray(list->items, list->count + 2, sizeof(*list->items)));
+	list->items = xreallocarray(list->items, list->count + 2, sizeof(*list->items));
 	va_start(args, format);
-	list->items[list->count++] = must_vformat(format, args);
+	list->items[list->count++] = xvasprintf(format, args);
 	va_end(args);
 	list->items[list->count] = NULL;
 }
@@ -223,7 +223,7 @@ static bool add_ranges(const char *text, uint64_t largest, struct range_list *li
 		if (!take_range(&text, largest == UINT64_MAX, &range) || range.last > largest ||
 		    !ends_item(text))
 			return false;
-		list->ranges = must(reallocarray(list->ranges, count + 1, sizeof(range)));
+		list->ranges = xreallocarray(list->ranges, count + 1, sizeof(range));
 		list->ranges[count++] = range;
 	} while (take(&text, ","));
 	list->count = count;

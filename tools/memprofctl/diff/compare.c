@@ -119,7 +119,7 @@ struct match {
 static void pair_by(struct comparison *comparison, struct run *runs[2],
 		    char *(*key_of)(const struct replay_site *site))
 {
-	VEC(struct match) matches = {};
+	DECLARE_VEC(struct match, matches) = {};
 	struct strtab keys = {};
 
 	for (int i = 0; i < 2; i++) {

@@ -32,7 +32,7 @@ struct side {
 struct run {
 	struct query query;
 	struct side whole;
-	VEC(struct side) sites;
+	DECLARE_VEC(struct side, sites);
 	char *warning;		/* why it cannot be judged, or NULL */
 };
 
@@ -45,7 +45,7 @@ struct pair {
 
 struct comparison {
 	struct pair whole;
-	VEC(struct pair) sites;	/* largest change first */
+	DECLARE_VEC(struct pair, sites);	/* largest change first */
 };
 
 /* Returns the exit status. */

@@ -77,7 +77,7 @@ static struct {
 struct dump {
 	struct query query;
 	struct row_stream rows;
-	VEC(const char *) callers;
+	DECLARE_VEC(const char *, callers);
 	struct column columns[NR_FIELDS + 1];
 	u64 previous_time;
 	u32 previous_tid;

@@ -21,7 +21,7 @@ int export_memprof(struct query *query, const char *path)
 	size_t opened = 0;
 
 	while (!status && opened < ARRAY_SIZE(files)) {
-		paths[opened] = must_format("%s/%s", path, files[opened].name);
+		paths[opened] = xasprintf("%s/%s", path, files[opened].name);
 		status = output_open(&outputs[opened], paths[opened], OUTPUT_PRIVATE);
 		opened += !status;
 	}

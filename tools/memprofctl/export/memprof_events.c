@@ -5,14 +5,14 @@
 #include "util/vec.h"
 
 struct task_events {
-	VEC(struct mp_mapping) mappings;
-	VEC(struct mp_rename) renames;
-	VEC(struct mp_task) tasks;
+	DECLARE_VEC(struct mp_mapping, mappings);
+	DECLARE_VEC(struct mp_rename, renames);
+	DECLARE_VEC(struct mp_task, tasks);
 };
 
 struct allocations {
-	VEC(u64) words;		/* the records, oldest first */
-	VEC(size_t) starts;
+	DECLARE_VEC(u64, words);		/* the records, oldest first */
+	DECLARE_VEC(size_t, starts);
 	u64 last_time;
 	u64 cut;		/* those whose size does not fit */
 };
@@ -64,7 +64,8 @@ static void take_task_event(void *context, const struct trace_event *event)
 		add_mapping(all, event, &event->map);
 		break;
 	case TRACE_REMAP:
-		add_mapping(all, event, &(struct trace_map){ event->remap.start, event->remap.size });
+		add_mapping(all, event,
+			    &(struct trace_map){ event->remap.start, event->remap.size });
 		break;
 	case TRACE_COMM:
 	case TRACE_EXEC:
@@ -106,6 +107,7 @@ static void take_allocation(void *context, const struct trace_event *event)
 	const struct trace_chain *chain = &event->heap.chain;
 	struct allocations *all = context;
 	struct mp_allocation record;
+	s32 size = min(event->heap.size, (u64)INT32_MAX);
 	u32 callers;
 
 	if (event->type != TRACE_ALLOC)
@@ -117,7 +119,7 @@ static void take_allocation(void *context, const struct trace_event *event)
 	record = (struct mp_allocation){
 		.record_size = sizeof(record) + callers * sizeof(u64), .time = all->last_time,
 		.addr = event->heap.addr, .tid = event->tid, .pid = event->pid, .cpu = event->cpu,
-		.size = min(event->heap.size, (u64)INT32_MAX), .type = MP_TYPE_MALLOC,
+		.size = size, .type = MP_TYPE_MALLOC,
 		.ip = chain->depth ? chain->ips[0] : 0, .nr_callers = callers,
 	};
 	vec_push(&all->starts, all->words.count);

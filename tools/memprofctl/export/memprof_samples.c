@@ -14,7 +14,7 @@ struct frames {
 
 struct sample_file {
 	FILE *out;
-	VEC(struct frames) nodes;	/* by id */
+	DECLARE_VEC(struct frames, nodes);	/* by id */
 	u32 nr_cpus;
 	bool stand_ins;
 };
@@ -57,8 +57,9 @@ static void lay_out_nodes(struct sample_file *file)
 
 static void write_header(struct sample_file *file, const struct trace_machine *machine)
 {
+	s32 period = min(machine->period, (u64)INT32_MAX);
 	struct mp_machine header = {
-		.sorted = 1, .period = min(machine->period, (u64)INT32_MAX),
+		.sorted = 1, .period = period,
 		.nr_cpus = file->nr_cpus, .nr_nodes = file->nodes.count,
 	};
 
@@ -135,7 +136,8 @@ static int write_batch(void *context, const struct replay_sample *samples, size_
 			.ip = raw->ip, .data1_high = raw->ibs[0] >> 32, .data1_low = raw->ibs[0],
 			.data2_low = data2_of(raw), .data3_high = data3 >> 32, .data3_low = data3,
 			.addr = raw->addr, .phys = phys_of(file, raw), .tid = raw->tid,
-			.pid = raw->pid, .kernel = !!(raw->flags & TRACE_KERNEL), .user_sp = raw->sp,
+			.pid = raw->pid, .kernel = !!(raw->flags & TRACE_KERNEL),
+			.user_sp = raw->sp,
 		};
 
 		mp_set_name(record.comm, sizeof(record.comm) - 1, sample->comm);

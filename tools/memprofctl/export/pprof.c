@@ -30,9 +30,9 @@ struct group {
 struct profile {
 	struct query *query;
 	gzFile file;
-	VEC(u8) buffer;
+	DECLARE_VEC(u8, buffer);
 	struct strtab groups, strings, mappings, functions, locations;
-	VEC(struct tally) tallies;	/* by group */
+	DECLARE_VEC(struct tally, tallies);	/* by group */
 };
 
 static void put(struct profile *out, const Pprof__Profile *part)
@@ -42,8 +42,8 @@ static void put(struct profile *out, const Pprof__Profile *part)
 }
 
 /* Writes a profile that has only these fields. */
-#define PUT(out, ...) \
-	put(out, &(Pprof__Profile){ PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor), __VA_ARGS__ })
+#define PROFILE_BASE	PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor)
+#define PUT(out, ...)	put(out, &(Pprof__Profile){ .base = PROFILE_BASE, __VA_ARGS__ })
 
 /* Index 0 is the empty string, which also stands for NULL. */
 static s64 string_index(struct profile *out, const char *text)
@@ -120,12 +120,13 @@ static int sum_batch(void *context, const struct replay_sample *samples, size_t 
 
 	for (const struct replay_sample *sample = samples; sample < samples + count; sample++) {
 		struct group group = {
-			replay_stack(out->query->replay, sample), sample->site, sample->raw.cpu_node,
-			sample->raw.mem_node, sample->raw.op, sample->raw.level, 0, sample->comm,
+			replay_stack(out->query->replay, sample), sample->site,
+			sample->raw.cpu_node, sample->raw.mem_node, sample->raw.op,
+			sample->raw.level, 0, sample->comm,
 		};
+		u32 id = strtab_add_bytes(&out->groups, &group, sizeof(group));
 
-		tally_add(vec_at(&out->tallies, strtab_add_bytes(&out->groups, &group, sizeof(group))),
-			  sample);
+		tally_add(vec_at(&out->tallies, id), sample);
 	}
 	return 0;
 }
@@ -172,10 +173,9 @@ static void put_sample(struct profile *out, const struct group *group, const str
 	sample.n_values = NR_VALUES;
 	sample.values = values;
 	sample.locations = xcalloc(stack.depth, sizeof(*sample.locations));
-	while (sample.n_locations < stack.depth) {
-		sample.locations[sample.n_locations] = location_id(out, stack.frames + sample.n_locations);
-		sample.n_locations++;
-	}
+	sample.n_locations = stack.depth;
+	for (u32 i = 0; i < stack.depth; i++)
+		sample.locations[i] = location_id(out, &stack.frames[i]);
 	PUT(out, .n_samples = 1, .samples = &list);
 	free(sample.locations);
 }
@@ -190,6 +190,7 @@ static void put_header(struct profile *out)
 	};
 	const struct trace_info *info = out->query->info;
 	Pprof__Unit units[NR_VALUES + 1], *list[NR_VALUES + 1];
+	Pprof__Profile header = PPROF__PROFILE__INIT;
 	struct document about = {};
 
 	string_index(out, "");
@@ -199,10 +200,14 @@ static void put_header(struct profile *out)
 		units[i].unit = string_index(out, names[i][1]);
 		list[i] = &units[i];
 	}
-	PUT(out, .n_columns = NR_VALUES, .columns = list, .default_column = units[SAMPLES].what,
-	    .period_unit = &units[NR_VALUES], .period = info->machine.period,
-	    .start_ns = info->machine.start_realtime,
-	    .duration_ns = out->query->totals.last_time - out->query->totals.first_time);
+	header.n_columns = NR_VALUES;
+	header.columns = list;
+	header.default_column = units[SAMPLES].what;
+	header.period_unit = &units[NR_VALUES];
+	header.period = info->machine.period;
+	header.start_ns = info->machine.start_realtime;
+	header.duration_ns = out->query->totals.last_time - out->query->totals.first_time;
+	put(out, &header);
 
 	query_describe(out->query, &about);
 	for (size_t i = 0; i < about.note_count; i++) {
@@ -217,7 +222,7 @@ static int write_profile(struct profile *out, const struct output *output)
 {
 	int failure;
 
-	out->file = must(gzdopen(dup(output->fd), "wb"));
+	out->file = alloc_checked(gzdopen(dup(output->fd), "wb"));
 	put_header(out);
 	for (u32 id = 1; id < out->tallies.count; id++)
 		put_sample(out, (const struct group *)strtab_get(&out->groups, id),

@@ -42,7 +42,7 @@ struct database {
 	struct replay *replay;
 	sqlite3_stmt *insert;	/* into the table that is being filled */
 	int result;		/* the first failure; nothing more is written after it */
-	VEC(bool) stack_used;
+	DECLARE_VEC(bool, stack_used);
 };
 
 static void note_result(struct database *out, int result)
@@ -53,7 +53,7 @@ static void note_result(struct database *out, int result)
 
 static void begin_table(struct database *out, const char *table, int columns)
 {
-	char *sql = must_format("INSERT INTO %s VALUES (?%.*s)", table, 2 * (columns - 1),
+	char *sql = xasprintf("INSERT INTO %s VALUES (?%.*s)", table, 2 * (columns - 1),
 				",?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?");
 
 	sqlite3_finalize(out->insert);
@@ -122,15 +122,19 @@ static void add_tasks(struct database *out)
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_PROCESSES); id++) {
 		const struct replay_process *process = replay_process(out->replay, id);
 
-		add_row(out, (struct cell[]){ cell_count(id), cell_trace_id(process->pid),
-					      cell_text(process->comm), cell_text(process->path) });
+		add_row(out, (struct cell[]){
+			cell_count(id), cell_trace_id(process->pid),
+			cell_text(process->comm), cell_text(process->path),
+		});
 	}
 	begin_table(out, "threads", 4);
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_THREADS); id++) {
 		const struct replay_thread *thread = replay_thread(out->replay, id);
 
-		add_row(out, (struct cell[]){ cell_count(id), cell_nonzero(thread->process),
-					      cell_trace_id(thread->tid), cell_text(thread->comm) });
+		add_row(out, (struct cell[]){
+			cell_count(id), cell_nonzero(thread->process),
+			cell_trace_id(thread->tid), cell_text(thread->comm),
+		});
 	}
 }
 
@@ -140,8 +144,10 @@ static void add_code(struct database *out)
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_FUNCTIONS); id++) {
 		const struct replay_function *function = replay_function(out->replay, id);
 
-		add_row(out, (struct cell[]){ cell_count(id), cell_text(function->name),
-					      cell_text(function->module) });
+		add_row(out, (struct cell[]){
+			cell_count(id), cell_text(function->name),
+			cell_text(function->module),
+		});
 	}
 	begin_table(out, "frames", 5);
 	for (u32 id = 1; id < out->stack_used.count; id++) {
@@ -161,9 +167,11 @@ static void add_data(struct database *out)
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_SITES); id++) {
 		const struct replay_site *site = replay_site(out->replay, id);
 
-		add_row(out, (struct cell[]){ cell_count(id), cell_text(site->name),
-					      cell_text(replay_kind_name(site->kind)),
-					      cell_text(site->file), cell_nonzero(site->line) });
+		add_row(out, (struct cell[]){
+			cell_count(id), cell_text(site->name),
+			cell_text(replay_kind_name(site->kind)),
+			cell_text(site->file), cell_nonzero(site->line),
+		});
 	}
 	begin_table(out, "objects", 9);
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_OBJECTS); id++) {
@@ -187,7 +195,9 @@ static void add_info(struct database *out, const struct query *query)
 	query_describe(query, &about);
 	begin_table(out, "info", 2);
 	for (size_t i = 0; i < about.summary_count; i++)
-		add_row(out, (struct cell[]){ cell_text(about.summary[i].key), about.summary[i].value });
+		add_row(out, (struct cell[]){
+			cell_text(about.summary[i].key), about.summary[i].value,
+		});
 	document_free(&about);
 }
 

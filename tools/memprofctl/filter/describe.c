@@ -82,9 +82,9 @@ static void note_throttling(const struct trace_totals *totals, struct document *
 	if (!totals->throttles)
 		return;
 	if (totals->throttled_ns && totals->run_ns >= totals->throttled_ns)
-		share = must_format(", for %s of the time", PERCENT(totals->throttled_ns, totals->run_ns));
+		share = xasprintf(", for %s of the time", PERCENT(totals->throttled_ns, totals->run_ns));
 	else
-		share = must(strdup(""));
+		share = xstrdup("");
 	document_add_note(document, "Sampling was throttled %llu times%s, so busy phases count for "
 			  "too little. Record with a longer period (-c).", totals->throttles, share);
 	free(share);
@@ -151,7 +151,7 @@ static void add_title(const struct query *query, struct document *document)
 	const struct trace_machine *machine = &info->machine;
 	char *title;
 	size_t size;
-	FILE *out = must(open_memstream(&title, &size));
+	FILE *out = alloc_checked(open_memstream(&title, &size));
 
 	fprintf(out, "%s: %llu", info->name, query->totals.tally.samples);
 	if (query->filtered)

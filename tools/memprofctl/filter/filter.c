@@ -12,7 +12,7 @@ static const struct filter_settings *const settings = &filter_settings;
 enum answer { NOT_ASKED, NO, YES };
 
 struct answers {
-	VEC(u8) by_id;
+	DECLARE_VEC(u8, by_id);
 };
 
 /* Threads and processes are renamed, so their answer holds only for the names that it was for. */
@@ -24,7 +24,7 @@ struct task_answer {
 struct filter {
 	const struct replay *replay;
 	const struct sharing *sharing;
-	VEC(struct task_answer) threads;
+	DECLARE_VEC(struct task_answer, threads);
 	struct answers lines, objects, sites, mappings;
 };
 
@@ -101,7 +101,7 @@ static bool site_matches(const struct replay *replay, u32 id)
 {
 	const struct replay_site *site = replay_site(replay, id);
 	char *source = source_label(site->file, site->line);
-	char *whole = site->file ? must_format("%s:%u", site->file, site->line) : NULL;
+	char *whole = site->file ? xasprintf("%s:%u", site->file, site->line) : NULL;
 	bool matches = patterns_match(&settings->sites, site->name ?: UNKNOWN_NAME) ||
 		       patterns_match(&settings->sites, site->function) ||
 		       patterns_match(&settings->sites, source) ||

@@ -12,22 +12,22 @@ char *object_label(const struct replay *replay, u32 object)
 	if (!object)
 		return NULL;
 	if (found->kind == REPLAY_HEAP)
-		return must_format("%s#%llu", name, found->serial);
-	return must(strdup(name));
+		return xasprintf("%s#%llu", name, found->serial);
+	return xstrdup(name);
 }
 
 char *source_label(const char *file, u32 line)
 {
 	if (!file)
 		return NULL;
-	return line ? must_format("%s:%u", basename(file), line) : must(strdup(basename(file)));
+	return line ? xasprintf("%s:%u", basename(file), line) : xstrdup(basename(file));
 }
 
 char *frame_label(const struct replay_frame *frame)
 {
 	const char *function = frame->function ?: UNKNOWN_NAME;
 	char *source = source_label(frame->file, frame->line);
-	char *label = source ? must_format("%s (%s)", function, source) : must(strdup(function));
+	char *label = source ? xasprintf("%s (%s)", function, source) : xstrdup(function);
 
 	free(source);
 	return label;

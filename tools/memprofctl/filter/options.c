@@ -63,7 +63,7 @@ static const char *parse_kinds(const char *text, void *target)
 /* Nobody wants one exact latency, so a lone number is a threshold. */
 static const char *parse_latencies(const char *text, void *target)
 {
-	char *ranges = must_format("%s%s", text, !*text || strpbrk(text, "-+,") ? "" : "-");
+	char *ranges = xasprintf("%s%s", text, !*text || strpbrk(text, "-+,") ? "" : "-");
 	const char *expected = parse_range_list(ranges, target);
 
 	free(ranges);
@@ -73,7 +73,7 @@ static const char *parse_latencies(const char *text, void *target)
 /* Unlike other lists of names, these are split at once, because each party counts by itself. */
 static const char *parse_parties(const char *text, void *target)
 {
-	char *copy = must(strdup(text)), *rest = copy;
+	char *copy = xstrdup(text), *rest = copy;
 	const struct text_list *parties = target;
 	const char *expected = NULL;
 

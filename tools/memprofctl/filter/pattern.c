@@ -7,7 +7,7 @@
 
 static char *quote_brackets(const char *pattern)
 {
-	char *quoted = must(calloc(2 * strlen(pattern) + 1, 1)), *end = quoted;
+	char *quoted = xcalloc(2 * strlen(pattern) + 1, 1), *end = quoted;
 
 	for (; *pattern; pattern++) {
 		if (*pattern == '[' || *pattern == '\\')
@@ -62,7 +62,7 @@ bool pattern_matches(const char *pattern, const char *name)
 		return true;
 	if (name[0] == '/')
 		return form_matches(pattern, strrchr(name, '/') + 1);
-	stem = must(strndup(name, stem_length(name)));
+	stem = alloc_checked(strndup(name, stem_length(name)));
 	matches = form_matches(pattern, stem);
 	free(stem);
 	return matches;
@@ -70,7 +70,7 @@ bool pattern_matches(const char *pattern, const char *name)
 
 static bool list_matches(const char *list, const char *name)
 {
-	char *copy = must(strdup(list)), *rest = copy;
+	char *copy = xstrdup(list), *rest = copy;
 	bool matches = false;
 
 	while (rest && !matches) {

@@ -27,7 +27,7 @@ int query_open(struct query *query, const char *path)
 		return msg_error("%s", error.text);
 	query->info = trace_reader_info(query->reader);
 	query->replay = replay_new(query->reader);
-	query->label = must_format("Reading %s", query->info->name);
+	query->label = xasprintf("Reading %s", query->info->name);
 	if (query->info->warning)
 		msg_warning("%s", query->info->warning);
 	set_window(query);

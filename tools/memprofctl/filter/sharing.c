@@ -34,8 +34,8 @@ struct identity {
 
 struct sharing {
 	const struct replay *replay;
-	VEC(struct use) by_object;
-	VEC(struct identity) by_thread;
+	DECLARE_VEC(struct use, by_object);
+	DECLARE_VEC(struct identity, by_thread);
 };
 
 struct sharing *sharing_new(const struct replay *replay)
@@ -130,7 +130,7 @@ bool sharing_accepts(const struct sharing *sharing, u32 object)
 		return false;
 	use = &sharing->by_object.items[object];
 	if (filter_settings.shared != filter_settings.private &&
-	    filter_settings.shared != (use->thread == SEVERAL))
+	    (use->thread == SEVERAL ? filter_settings.private : filter_settings.shared))
 		return false;
 	return is_shared(use, SHARED_THREADS, use->named_thread, use->thread) &&
 	       is_shared(use, SHARED_PROCESSES, use->named_process, use->process) &&

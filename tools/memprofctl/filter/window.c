@@ -34,7 +34,7 @@ static bool parse_slice(const char *size, const char *number, struct window *win
 /* In "10,20%" and "1,2s" the unit is meant for both. */
 static bool share_unit(const char *text, const char *other, struct window_bound *bound)
 {
-	char *whole = must_format("%s%s", text, other + strspn(other, " .0123456789"));
+	char *whole = xasprintf("%s%s", text, other + strspn(other, " .0123456789"));
 	bool good = parse_bound(whole, bound);
 
 	free(whole);
@@ -62,7 +62,7 @@ static bool is_backwards(const struct window *window)
 const char *parse_window(const char *text, void *target)
 {
 	size_t split = strcspn(text, strchr(text, ',') ? "," : "-/");
-	char *head = must(strndup(text, split));
+	char *head = alloc_checked(strndup(text, split));
 	struct window window = {};
 	bool good;
 

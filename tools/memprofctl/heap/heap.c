@@ -19,7 +19,7 @@ struct heap {
 	int arena_fd;
 	struct heap_server server;
 	struct heap_drain *drain;
-	VEC(char *) environment;
+	DECLARE_VEC(char *, environment);
 	uint64_t events;
 };
 
@@ -77,7 +77,9 @@ static struct arena *map_new_arena(int fd)
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
 		return NULL;
 	arena = mmap(NULL, sizeof(*arena), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	return arena == MAP_FAILED ? NULL : arena;
+	if (arena == MAP_FAILED)
+		return NULL;
+	return arena;
 }
 
 static int share_arena(struct heap *heap, uint64_t min_size)
@@ -149,17 +151,23 @@ const char *heap_explain(enum heap_status status)
 {
 	switch (status) {
 	case HEAP_NO_LIBRARY:
-		return "heap blocks are not tracked: " TRACKER_FILE " must be in ../lib from memprofctl, on a path without spaces or colons; install it there";
+		return "heap blocks are not tracked: " TRACKER_FILE " must be in ../lib from "
+		       "memprofctl, on a path without spaces or colons; install it there";
 	case HEAP_STATIC:
-		return "the command is linked statically, so its heap shows as mappings, not blocks; link it dynamically";
+		return "the command is linked statically, so its heap shows as mappings, not blocks;"
+		       " link it dynamically";
 	case HEAP_SETUID:
-		return "the command gains privileges, so the allocation tracker is not loaded into it; record it as the user that it becomes";
+		return "the command gains privileges, so the allocation tracker is not loaded into "
+		       "it; record it as the user that it becomes";
 	case HEAP_FOREIGN:
-		return "the command is not a 64-bit x86 program, so its heap shows as mappings, not blocks; build it for x86-64";
+		return "the command is not a 64-bit x86 program, so its heap shows as mappings, not "
+		       "blocks; build it for x86-64";
 	case HEAP_OWN_ALLOCATOR:
-		return "a program has its own malloc(), whose memory shows as mappings, not blocks; link the allocator as a shared library, or name ranges with <memprof/pool.h>";
+		return "a program has its own malloc(), whose memory shows as mappings, not blocks; "
+		       "link the allocator as a shared library, or name ranges with <memprof/pool.h>";
 	case HEAP_NOT_LOADED:
-		return "no program loaded the allocation tracker, so heaps show as mappings, not blocks; check that the command uses glibc 2.35 or later and may read " TRACKER_FILE;
+		return "no program loaded the allocation tracker, so heaps show as mappings, not "
+		       "blocks; check that the command uses glibc 2.35 or later and may read " TRACKER_FILE;
 	default:
 		return NULL;
 	}

@@ -33,7 +33,7 @@ static uint32_t translate_tid(pid_t pid, uint32_t tid)
 static void answer(const struct heap_server *server, const struct msghdr *question,
 		   const struct arena_request *request, pid_t pid)
 {
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))) = {};
 	struct arena_reply reply = { pid, request->tid ? translate_tid(pid, request->tid) : 0 };
 	struct iovec data = { &reply, sizeof(reply) };
 	struct msghdr message = { question->msg_name, question->msg_namelen, &data, 1 };
@@ -52,8 +52,8 @@ static void answer(const struct heap_server *server, const struct msghdr *questi
 
 static void serve_one(const struct heap_server *server)
 {
-	/* There is room for credentials alone, so the kernel drops any descriptors that are sent. */
-	_Alignas(struct cmsghdr) char control[CMSG_LEN(sizeof(struct ucred))];
+	/* There is room for credentials alone, so the kernel drops descriptors that are sent. */
+	char control[CMSG_LEN(sizeof(struct ucred))] __attribute__((aligned(8)));
 	struct arena_request request;
 	struct iovec data = { &request, sizeof(request) };
 	struct sockaddr_un from;

@@ -85,7 +85,7 @@ void html_table(FILE *out, const struct table *table)
 {
 	size_t rows = table->row_count < HTML_MAX_ROWS ? table->row_count : HTML_MAX_ROWS;
 	size_t left_out = table->rows_left_out + table->row_count - rows;
-	const char **tags = must(calloc(table->column_count + 1, sizeof(*tags)));
+	const char **tags = xcalloc(table->column_count + 1, sizeof(*tags));
 
 	fputs("<div class=wide><table class=sortable><thead><tr>", out);
 	for (size_t i = 0; i < table->column_count; i++) {

@@ -30,7 +30,7 @@ struct intake {
 	u64 first_time, queued, emitted;
 	bool finishing;
 	struct trace_event last_allocation;
-	VEC(struct trace_note) notes;
+	DECLARE_VEC(struct trace_note, notes);
 	struct hashmap pids, running;	/* by tid and by CPU; each value is the id plus one */
 };
 

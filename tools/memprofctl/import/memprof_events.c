@@ -27,8 +27,8 @@ struct snapshot {
 struct events {
 	struct mp_state *mp;
 	struct mp_file file;
-	VEC(struct entry) entries;
-	VEC(u64) code_pages;		/* sorted */
+	DECLARE_VEC(struct entry, entries);
+	DECLARE_VEC(u64, code_pages);		/* sorted */
 	struct snapshot snapshot;
 };
 

@@ -22,7 +22,7 @@ struct perf_state {
 	const char *path;
 	u64 offset;			/* of the record in hand, for messages */
 
-	VEC(struct perf_kind) kinds;
+	DECLARE_VEC(struct perf_kind, kinds);
 	struct hashmap kind_by_id;
 	bool has_memory_kind;
 	u64 nr_ids;
@@ -41,7 +41,7 @@ struct perf_state {
 	bool unordered;			/* rounds promise nothing */
 	u64 newest, round_end;
 	struct hashmap throttles;	/* by stream: an index into throttle_times, plus one */
-	VEC(u64) throttle_times;
+	DECLARE_VEC(u64, throttle_times);
 	u64 lost_in_rings, lost_by_count;
 	u64 left_out, guests, strays;
 	struct perf_census census;

@@ -24,10 +24,10 @@ struct sorter {
 	int failure;			/* errno, if the file could not be used */
 
 	struct bytes items, spare;
-	VEC(struct sorter_entry) entries;
+	DECLARE_VEC(struct sorter_entry, entries);
 	bool disordered;
 	size_t next_release;
-	VEC(struct sorter_run) runs;
+	DECLARE_VEC(struct sorter_run, runs);
 };
 
 /* Room for an item, to be filled before the next call. */

@@ -13,9 +13,9 @@ struct extent {
 
 /* All zeros is a machine of which nothing is known. Callers keep ids within a trace's limits. */
 struct topology {
-	VEC(u16) cpu_nodes;
-	VEC(struct trace_node) nodes;
-	VEC(struct extent) extents;
+	DECLARE_VEC(u16, cpu_nodes);
+	DECLARE_VEC(struct trace_node, nodes);
+	DECLARE_VEC(struct extent, extents);
 };
 
 struct trace_node *topology_node(struct topology *topology, u32 id);

@@ -26,7 +26,7 @@ void info_line(const char *label, const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	text = must_vformat(format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
 	printf("%-*s", LABEL_WIDTH, label);
 	text_wrap(stdout, text, LABEL_WIDTH, LABEL_WIDTH, terminal_width(stdout) ?: U32_MAX);

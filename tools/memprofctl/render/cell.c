@@ -114,7 +114,7 @@ char *list_join(const char *const *list, const char *separator)
 
 	for (size_t i = 0; list[i]; i++)
 		size += strlen(list[i]) + strlen(separator);
-	joined = must(calloc(size, 1));
+	joined = xcalloc(size, 1);
 	end = joined;
 	for (size_t i = 0; list[i]; i++)
 		end = stpcpy(stpcpy(end, i ? separator : ""), list[i]);

@@ -29,7 +29,7 @@ static void print_table(FILE *out, const struct section *section)
 		print_paragraph(out, STYLE_BOLD, "", section->title);
 	text_render_table(out, table, terminal_width(out));
 	if (table->rows_left_out) {
-		char *text = must_format("... and %zu more; --limit 0 shows all",
+		char *text = xasprintf("... and %zu more; --limit 0 shows all",
 					 table->rows_left_out);
 
 		print_paragraph(out, STYLE_DIM, "", text);

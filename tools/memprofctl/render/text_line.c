@@ -12,7 +12,7 @@ static char *spell(struct cell cell)
 {
 	if (cell.type == CELL_LIST)
 		return list_join(cell.list, ", ");
-	return must(strdup(cell.type == CELL_TEXT ? cell.text : READABLE(cell)));
+	return xstrdup(cell.type == CELL_TEXT ? cell.text : READABLE(cell));
 }
 
 unsigned int cell_text_width(struct cell cell)

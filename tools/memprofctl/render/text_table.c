@@ -149,7 +149,7 @@ void text_render_table(FILE *out, const struct table *table, unsigned int width)
 	struct layout layout = { table, .limit = width };
 	unsigned int cap;
 
-	layout.places = must(calloc(table->column_count + 1, sizeof(*layout.places)));
+	layout.places = xcalloc(table->column_count + 1, sizeof(*layout.places));
 	for (size_t i = 0; i < table->column_count; i++)
 		layout.places[i] = measure(table, i);
 	cap = width ? fit(&layout) : WIDEST_PADDING;

@@ -14,7 +14,7 @@ struct chain {
 
 /* All zeros is empty. */
 struct chains {
-	VEC(struct chain) list;
+	DECLARE_VEC(struct chain, list);
 	struct hashmap by_stack;	/* with the row, to an index in the list plus one */
 	struct hashmap by_callers;	/* the same, for the callers' names and the row */
 	struct strtab callers;

@@ -14,7 +14,7 @@ static u32 id_of(const struct replay_sample *sample)
 
 static char *name_of(const struct query *query, u32 id)
 {
-	return id ? must_format("%u", id - 1) : NULL;
+	return id ? xasprintf("%u", id - 1) : NULL;
 }
 
 static void describe(const struct query *query, u32 id, struct table *table)

@@ -6,7 +6,7 @@
 struct groups {
 	const struct grouping *grouping;
 	const struct report_request *request;
-	VEC(struct tally) tallies;
+	DECLARE_VEC(struct tally, tallies);
 	struct chains chains;
 };
 

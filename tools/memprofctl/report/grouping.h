@@ -12,8 +12,9 @@ struct grouping {
 	u32 (*id)(const struct replay_sample *sample);
 	const char *title;		/* of the column "name" */
 	char *(*name)(const struct query *query, u32 id);	/* to be freed; NULL if unknown */
-	const struct column *columns;	/* optional: those that follow the tally's, */
-	void (*describe)(const struct query *query, u32 id, struct table *table); /* and their cells */
+	/* Optional: the columns that follow the tally's, and their cells. */
+	const struct column *columns;
+	void (*describe)(const struct query *query, u32 id, struct table *table);
 };
 
 int grouping_build(const struct grouping *grouping, const struct report_request *request,

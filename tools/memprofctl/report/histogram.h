@@ -12,7 +12,7 @@ struct histogram {
 	/* Adds the name of a step, and the cells of those columns. */
 	void (*name)(const struct histogram *histogram, u32 step, struct table *rows);
 	void (*describe)(const struct histogram *histogram, u32 step, struct table *rows);
-	VEC(struct tally) steps;
+	DECLARE_VEC(struct tally, steps);
 	u32 first;			/* the first step that is shown */
 };
 

@@ -13,9 +13,9 @@ struct page {
 };
 
 struct mappings {
-	VEC(struct tally) tallies;
+	DECLARE_VEC(struct tally, tallies);
 	struct hashmap page_ids;
-	VEC(struct page) pages;
+	DECLARE_VEC(struct page, pages);
 };
 
 static const struct column columns[] = {
@@ -32,7 +32,8 @@ static int count_batch(void *context, const struct replay_sample *samples, size_
 	struct mappings *mappings = context;
 
 	for (const struct replay_sample *sample = samples; sample < samples + count; sample++) {
-		u64 size = 1ULL << sample_page_shift(&sample->raw), start = sample->raw.addr & -size;
+		u64 size = 1ULL << sample_page_shift(&sample->raw);
+		u64 start = sample->raw.addr & -size;
 		struct page *page;
 
 		tally_add(vec_at(&mappings->tallies, sample->mapping), sample);
@@ -40,8 +41,10 @@ static int count_batch(void *context, const struct replay_sample *samples, size_
 			continue;
 		page = vec_at(&mappings->pages,
 			      hashmap_intern(&mappings->page_ids, start, sample->mapping) - 1);
-		*page = (struct page){ start, max(page->end, range_end(start, size)),
-				       page->samples + 1, sample->mapping };
+		page->start = start;
+		page->end = max(page->end, range_end(start, size));
+		page->mapping = sample->mapping;
+		page->samples++;
 	}
 	return 0;
 }
@@ -79,7 +82,7 @@ static int by_heat(const void *left, const void *right)
 /* A range is a run of pages that have at least half the mapping's mean number of samples. */
 static void add_hot_ranges(struct table *rows, const struct page *page, size_t count, u64 samples)
 {
-	VEC(struct page) ranges = {};
+	DECLARE_VEC(struct page, ranges) = {};
 	struct text_list list = {};
 
 	for (const struct page *end = page + count; page < end; page++) {

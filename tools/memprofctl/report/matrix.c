@@ -13,7 +13,7 @@ static size_t slot_of(u32 node)
 void matrix_add(struct node_matrix *matrix, const struct replay_sample *samples, size_t count)
 {
 	for (const struct replay_sample *sample = samples; sample < samples + count; sample++) {
-		typeof(matrix->rows.items) row = vec_at(&matrix->rows, slot_of(sample->raw.cpu_node));
+		struct matrix_row *row = vec_at(&matrix->rows, slot_of(sample->raw.cpu_node));
 
 		tally_add(vec_at(row, slot_of(sample->raw.mem_node)), sample);
 	}
@@ -72,7 +72,7 @@ void matrix_get_axes(const struct node_matrix *matrix, const struct trace_machin
 
 static char *node_label(const char *prefix, u16 node, const char *unknown)
 {
-	return node == TRACE_NO_NODE ? xstrdup(unknown) : must_format("%s%u", prefix, node);
+	return node == TRACE_NO_NODE ? xstrdup(unknown) : xasprintf("%s%u", prefix, node);
 }
 
 static void add_grid_row(const struct node_matrix *matrix, const struct matrix_axes *axes,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The node matrix: samples by the node of the CPU and the node of the page, under their real ids. */
+/* The node matrix: samples by the real ids of the CPU's node and of the page's. */
 #ifndef REPORT_MATRIX_H
 #define REPORT_MATRIX_H
 
@@ -7,9 +7,14 @@
 #include "table/document.h"
 #include "util/vec.h"
 
+struct matrix_row {
+	struct tally *items;	/* a vec */
+	size_t count, room;
+};
+
 /* By node id plus one, and at 0 for an unknown node. A zeroed matrix is empty. */
 struct node_matrix {
-	VEC(VEC(struct tally)) rows;
+	DECLARE_VEC(struct matrix_row, rows);
 };
 
 enum matrix_measure {

@@ -19,9 +19,9 @@ struct page {
 };
 
 struct migrations {
-	VEC(struct mover) movers;	/* a thread's index is even, and an object's odd */
+	DECLARE_VEC(struct mover, movers);	/* a thread's index is even, and an object's odd */
 	struct hashmap page_ids;
-	VEC(struct page) pages;
+	DECLARE_VEC(struct page, pages);
 };
 
 static const struct column columns[] = {

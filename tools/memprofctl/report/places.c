@@ -19,7 +19,7 @@ struct places {
 	unsigned int (*shift)(const struct trace_sample *raw);
 	struct hashmap ids;
 	struct hashmap users;	/* by place and thread */
-	VEC(struct place) list;	/* 0 holds the samples without an address */
+	DECLARE_VEC(struct place, list);	/* 0 holds the samples without an address */
 };
 
 /* Shared memory is one place at whatever address, and an address that is mapped anew is another. */

@@ -14,7 +14,7 @@ struct rank {
 
 /* A zeroed ranking is empty. Free it with vec_free(&ranking.ranks). */
 struct ranking {
-	VEC(struct rank) ranks;
+	DECLARE_VEC(struct rank, ranks);
 };
 
 /* Leaves out what has no samples. */

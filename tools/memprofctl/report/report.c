@@ -11,7 +11,7 @@ const struct report *report_at(size_t index)
 {
 	const struct report *const *entry = __start_memprof_reports + index;
 
-	return entry < __stop_memprof_reports ? *entry : NULL;
+	return entry != __stop_memprof_reports ? *entry : NULL;
 }
 
 const struct report *report_find(const char *key)

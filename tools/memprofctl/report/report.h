@@ -50,7 +50,7 @@ struct report {
 
 /* NULL if there is none. */
 const struct report *report_find(const char *key);
-/* NULL after the last. */
+/* NULL for the first index past the end. */
 const struct report *report_at(size_t index);
 /* Fills an empty @document with the whole of a report. Returns the exit status. */
 int report_build(const struct report *report, const struct report_request *request,

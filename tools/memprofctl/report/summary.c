@@ -72,7 +72,7 @@ static bool fits_screen(const struct study *study, const struct finding_list *fi
 	struct document trial = {};
 	size_t size, lines = 0;
 	char *text;
-	FILE *out = must(open_memstream(&text, &size));
+	FILE *out = alloc_checked(open_memstream(&text, &size));
 
 	add_text(&trial, study, findings, told);
 	study_describe(study, &trial);

@@ -30,7 +30,7 @@ static const struct {
 
 static size_t choose_large_size(unsigned int cpu)
 {
-	char *path = must_format("/sys/devices/system/cpu/cpu%u/cache/index3/size", cpu);
+	char *path = xasprintf("/sys/devices/system/cpu/cpu%u/cache/index3/size", cpu);
 	size_t l3 = host_number(path, 32 << 10) << 10, size = MIN_LARGE_SIZE;
 
 	free(path);
@@ -117,7 +117,7 @@ static bool print_score(const struct trial *trial, enum question question)
 static int check_machine(struct trial *trial, const struct memprof_info *info, bool *good,
 			 struct error *error)
 {
-	struct memprof_cpu_mask *forbidden = must(memprof_forbidden_cpus());
+	struct memprof_cpu_mask *forbidden = alloc_checked(memprof_forbidden_cpus());
 	struct trace_machine machine;
 	struct memprof_sum sum;
 	double cost;

@@ -21,7 +21,7 @@ struct collector {
 	void *context;
 
 	struct reader **reader_of;	/* by CPU; NULL where the caller's thread reads */
-	VEC(struct reader *) readers;
+	DECLARE_VEC(struct reader *, readers);
 	sem_t done;
 	bool closing;
 };

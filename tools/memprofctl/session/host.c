@@ -80,7 +80,7 @@ static void place_cpus(u16 *cpu_nodes, unsigned int nr_cpus, unsigned int node)
 void host_topology(struct trace_machine *machine, unsigned int nr_cpus)
 {
 	u16 *cpu_nodes = xcalloc(nr_cpus, sizeof(*cpu_nodes));
-	VEC(struct trace_node) nodes = {};
+	DECLARE_VEC(struct trace_node, nodes) = {};
 
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
 		cpu_nodes[cpu] = TRACE_NO_NODE;

@@ -12,7 +12,7 @@
 
 /* Different threads may append to different queues. */
 struct queue {
-	VEC(char) bytes;
+	DECLARE_VEC(char, bytes);
 	size_t taken;
 } __attribute__((aligned(64)));
 

@@ -144,7 +144,7 @@ static int choose_cpus(struct session_setup *setup, struct error *error)
 
 static int open_cgroup_at(const char *folder, const char *name)
 {
-	char *path = must_format("%s%s", folder, name);
+	char *path = xasprintf("%s%s", folder, name);
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct statfs status;
 
@@ -164,7 +164,7 @@ static int choose_cgroup(struct session_setup *setup, struct error *error)
 
 	while (mounts && setup->cgroup < 0 && (mount = getmntent(mounts))) {
 		if (!strcmp(mount->mnt_type, "cgroup2")) {
-			char *top = must_format("%s/", mount->mnt_dir);
+			char *top = xasprintf("%s/", mount->mnt_dir);
 
 			setup->cgroup = open_cgroup_at(top, options->cgroup);
 			free(top);

@@ -32,7 +32,7 @@ struct counter_target {
 
 struct counters {
 	struct events *events;
-	VEC(struct counter_target) targets;
+	DECLARE_VEC(struct counter_target, targets);
 };
 
 /* Before session_start(). It marks the events that cannot be had. Returns 0 or an exit status. */

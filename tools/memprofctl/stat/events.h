@@ -19,7 +19,7 @@ struct event {
 };
 
 struct events {
-	VEC(struct event) list;
+	DECLARE_VEC(struct event, list);
 };
 
 /* Each word is "a,b", one group, or "{a,b},{c}", several. Returns 0 or an exit status. */

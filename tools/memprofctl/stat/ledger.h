@@ -31,12 +31,12 @@ struct ledger {
 	struct counters *counters;
 
 	struct ledger_row total;
-	VEC(struct ledger_row) rows;
+	DECLARE_VEC(struct ledger_row, rows);
 	struct hashmap by_key;
 	struct tasks tasks;
 	struct cgroups cgroups;
 	struct memprof_sum whole;		/* since the start, as last read */
-	VEC(struct memprof_sum) cpu_wholes;
+	DECLARE_VEC(struct memprof_sum, cpu_wholes);
 };
 
 bool split_needs_samples(enum split split, enum session_mode mode);

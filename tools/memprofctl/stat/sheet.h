@@ -13,7 +13,7 @@ struct sheet {
 	bool intervals;
 	struct ledger *ledger;
 
-	VEC(struct column) columns;
+	DECLARE_VEC(struct column, columns);
 	struct strtab keys;
 	struct row_stream stream;
 	struct document document;

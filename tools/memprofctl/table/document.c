@@ -13,8 +13,8 @@ void document_set(struct document *document, const char *key, struct cell value)
 	if (i < document->summary_count)
 		cell_free(&document->summary[i].value);
 	else
-		document->summary = must(reallocarray(document->summary, ++document->summary_count,
-						      sizeof(*document->summary)));
+		document->summary = xreallocarray(document->summary, ++document->summary_count,
+						      sizeof(*document->summary));
 	document->summary[i] = (struct summary_field){ key, cell_copy(value) };
 }
 
@@ -38,7 +38,7 @@ static struct section *add_section(struct document *document)
 {
 	struct section **link = last_link(document);
 
-	*link = must(calloc(1, sizeof(**link)));
+	*link = xcalloc(1, sizeof(**link));
 	return *link;
 }
 
@@ -48,7 +48,7 @@ void document_add_paragraph(struct document *document, enum style style, const c
 	va_list args;
 
 	va_start(args, format);
-	section->text = must_vformat(format, args);
+	section->text = xvasprintf(format, args);
 	section->style = style;
 	va_end(args);
 }
@@ -66,10 +66,10 @@ void document_add_note(struct document *document, const char *format, ...)
 {
 	va_list args;
 
-	document->notes = must(reallocarray(document->notes, document->note_count + 1,
-					    sizeof(*document->notes)));
+	document->notes = xreallocarray(document->notes, document->note_count + 1,
+					    sizeof(*document->notes));
 	va_start(args, format);
-	document->notes[document->note_count++] = must_vformat(format, args);
+	document->notes[document->note_count++] = xvasprintf(format, args);
 	va_end(args);
 }
 

@@ -12,16 +12,16 @@ static const char *const *copy_list(const char *const *list)
 
 	while (list[count])
 		count++;
-	copy = must(calloc(count + 1, sizeof(*copy)));
+	copy = xcalloc(count + 1, sizeof(*copy));
 	while (count--)
-		copy[count] = must(strdup(list[count]));
+		copy[count] = xstrdup(list[count]);
 	return copy;
 }
 
 struct cell cell_copy(struct cell cell)
 {
 	if (cell.type == CELL_TEXT)
-		cell.text = must(strdup(cell.text));
+		cell.text = xstrdup(cell.text);
 	else if (cell.type == CELL_LIST)
 		cell.list = copy_list(cell.list);
 	return cell;
@@ -41,11 +41,11 @@ void cell_free(struct cell *cell)
 
 void table_add_column(struct table *table, const char *key, const char *title, unsigned int flags)
 {
-	table->columns = must(reallocarray(table->columns, table->column_count + 1,
-					   sizeof(*table->columns)));
+	table->columns = xreallocarray(table->columns, table->column_count + 1,
+					   sizeof(*table->columns));
 	table->columns[table->column_count++] = (struct column){
-		.key = must(strdup(key)),
-		.title = title ? must(strdup(title)) : NULL,
+		.key = xstrdup(key),
+		.title = title ? xstrdup(title) : NULL,
 		.flags = flags,
 	};
 }
@@ -60,7 +60,7 @@ void table_add(struct table *table, struct cell cell)
 {
 	if (table->cell_count == table->cell_capacity) {
 		table->cell_capacity = 2 * table->cell_capacity + table->column_count;
-		table->cells = must(reallocarray(table->cells, table->cell_capacity, sizeof(cell)));
+		table->cells = xreallocarray(table->cells, table->cell_capacity, sizeof(cell));
 	}
 	table->cells[table->cell_count++] = cell_copy(cell);
 	table->row_count = table->cell_count / table->column_count;
@@ -72,7 +72,7 @@ void table_add_format(struct table *table, const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	text = must_vformat(format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
 	table_add(table, cell_text(text));
 	free(text);

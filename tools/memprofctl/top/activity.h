@@ -26,7 +26,7 @@ struct activity {
 	struct tally total;
 	struct node_matrix matrix;
 	struct {
-		VEC(struct activity_row) rows;
+		DECLARE_VEC(struct activity_row, rows);
 		struct hashmap by_key;
 	} views[NR_VIEWS];
 };

@@ -76,7 +76,7 @@ static void add_row(struct table *table, const struct activity_row *row, enum vi
 void panel_fill(struct table *table, const struct activity *activity, enum view view,
 		enum order order, size_t first, size_t count)
 {
-	VEC(struct ranked_row) ranking = {};
+	DECLARE_VEC(struct ranked_row, ranking) = {};
 
 	vec_for_each(row, &activity->views[view].rows)
 		vec_push(&ranking, (struct ranked_row){ weight_of(&row->tally, order), row });

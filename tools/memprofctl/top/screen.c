@@ -52,7 +52,7 @@ static int put_table(int line, const struct table *table)
 {
 	char *text, *rest, *row;
 	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	FILE *out = alloc_checked(open_memstream(&text, &size));
 
 	text_render_table(out, table, COLS);
 	fclose(out);

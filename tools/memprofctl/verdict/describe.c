@@ -16,8 +16,7 @@ void phrase_add(char **text, const char *separator, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (vasprintf(&more, format, args) < 0)
-		msg_out_of_memory();
+	more = xvasprintf(format, args);
 	va_end(args);
 	whole = xasprintf("%s%s%s", *text ?: "", *text ? separator : "", more);
 	free(*text);

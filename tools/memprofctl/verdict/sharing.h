@@ -29,7 +29,7 @@ struct watched_line {
 struct line_watch {
 	struct recent_store *recent;
 	struct hashmap index;
-	VEC(struct watched_line) lines;
+	DECLARE_VEC(struct watched_line, lines);
 };
 
 enum line_history {

@@ -50,13 +50,13 @@ struct study {
 	u64 kernel_unattributed;
 	struct node_matrix matrix;
 
-	VEC(struct sketch) sketches;		/* by object */
-	VEC(struct usage) usages;
-	VEC(struct site_use) sites;
+	DECLARE_VEC(struct sketch, sketches);		/* by object */
+	DECLARE_VEC(struct usage, usages);
+	DECLARE_VEC(struct site_use, sites);
 	u32 *next_block;			/* by object: the next of the same site */
 	struct line_watch watch;
 	struct hashmap contention_index;	/* by object */
-	VEC(struct contention) contentions;
+	DECLARE_VEC(struct contention, contentions);
 };
 
 /* Declares @block, each sampled object of the site in turn. Needs STUDY_SITES. */

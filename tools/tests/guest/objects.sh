@@ -15,7 +15,7 @@ cc -O2 -g -static -pthread -D_GNU_SOURCE -I"$TOP/tools/libmemprof/include" -o ki
 objects() {
 	rec kinds --all-user -c 2048 -- kinds crash
 	for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
-		LD_PRELOAD=$allocator rec $allocator --all-user -c 2048 -- kinds
+		LD_PRELOAD=$allocator rec "$allocator" --all-user -c 2048 -- kinds
 	done
 	rec static --all-user -c 2048 -- ./kinds-static
 	rec no-heap --all-user -c 2048 --no-heap -- kinds

@@ -14,9 +14,9 @@ examples() {
 	echo 40000 >/sys/kernel/memprof/min_timer_period
 	for example in remote-after-allocation alternating concurrent-read-mostly concurrent-written \
 		false-sharing matrices; do
-		rec $example --all-user -c 2048 -- $example
-		rec $example-fixed --all-user -c 2048 -- $example --fixed
-		rec $example-timer --engine timer -c 40000 -- $example
+		rec "$example" --all-user -c 2048 -- "$example"
+		rec "$example-fixed" --all-user -c 2048 -- "$example" --fixed
+		rec "$example-timer" --engine timer -c 40000 -- "$example"
 	done
 	rec healthy --all-user -c 2048 -- healthy
 }

@@ -59,6 +59,7 @@ static void failures(void)
 	void *block = made(malloc(7001), 7001), *none;
 
 	errno = 0;
+	// cppcheck-suppress leakReturnValNotUsed
 	if (malloc(huge) || errno != ENOMEM || calloc(huge, 8) || !posix_memalign(&none, 3, 7002))
 		errx(1, "a call that must fail did not");
 	none = realloc(block, huge);
@@ -170,7 +171,7 @@ static void flood(void)
 		free(malloc(24));
 }
 
-static void pool(void)
+static void name_ranges(void)
 {
 	char *slab = malloc(7001);
 
@@ -220,7 +221,7 @@ int main(int argc, char **argv)
 		{ "family", family }, { "failures", failures }, { "chains", work_chains },
 		{ "threads", threads }, { "trade", trade }, { "forks", forks },
 		{ "daemon", daemon_exec }, { "crash", crash }, { "pinned", pinned },
-		{ "flood", flood }, { "pool", pool }, { "scribble", scribble },
+		{ "flood", flood }, { "pool", name_ranges }, { "scribble", scribble },
 	};
 
 	arguments = argv + 2;

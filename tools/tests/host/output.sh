@@ -20,7 +20,7 @@ sample t=9s n=2 tid=6,7 cpu=0 fn=work op=load addr=0x1000 node=1
 END
 for command in "report --by thread" dump; do
 	# shellcheck disable=SC2086
-	for format in text csv json; do memprofctl $command --format $format >$format 2>/dev/null; done
+	for format in text csv json; do memprofctl $command --format $format -o $format 2>/dev/null; done
 	lacks "$command: no escape sequence gets out" $'\e' "$(cat text csv json)"
 	check "$command: all is UTF-8" iconv -f UTF-8 -t UTF-8 text csv json
 	lacks "$command: no spreadsheet formula" '(^|,)"?=cmd' "$(cat csv)"

@@ -9,7 +9,7 @@ objects=$SCRATCH/objects
 # Under the cache's lock, since only one kernel is to be built at a time.
 kbuild() {
 	(
-		# shellcheck source=../../vm/cache.sh
+		# shellcheck source=/dev/null
 		. "$TOP/tools/vm/cache.sh"
 		lock_cache 2>/dev/null
 		make -s -C "$tree" O="$objects" -j"$(nproc)" "$@"

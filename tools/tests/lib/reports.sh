@@ -14,7 +14,7 @@ summary_of() {
 
 # A small program whose every count is known: 1,000 samples on nodes 0, 2 and 8.
 known_trace() {
-	mktrace "${1:-memprof.data}" <<-'END'
+	mktrace memprof.data <<-'END'
 	machine nodes=0,2,8 cpus=4 cpuless=8 engine=ibs period=1024 emulated=1
 	process pid=100 comm=app
 	variable name=table size=64k

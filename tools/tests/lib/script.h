@@ -22,7 +22,8 @@ static struct {
 	u64 index;		/* of the record within its line */
 	u64 seed;
 	u64 (*symbol)(const char *name);
-	VEC(struct word) words, defaults;
+	DECLARE_VEC(struct word, words);
+	DECLARE_VEC(struct word, defaults);
 	struct strtab strings;
 } script;
 

@@ -30,7 +30,8 @@ int main(void)
 {
 	long sum = 0;
 
-	getppid();
+	if (!getppid())
+		return 1;
 	for (int round = 1; round < 2000; round++) {
 		int length = round * 37 % COUNT + 1;
 

@@ -66,11 +66,11 @@ struct record {
 static const char *output;
 static struct trace_writer *writer;
 static struct trace_machine machine;
-static VEC(struct record) records;
+static DECLARE_VEC(struct record, records);
 static struct strtab functions, variables, places, kept;
-static VEC(u64) variable_addrs;
+static DECLARE_VEC(u64, variable_addrs);
 static struct hashmap bases;		/* pid -> index + 1 */
-static VEC(u64) base_addrs;
+static DECLARE_VEC(u64, base_addrs);
 static u64 now = 1000000000, default_pid = 100, data_used;
 
 static u32 pid_now(void)
@@ -380,7 +380,7 @@ static void write_records(void)
 
 struct bulk {
 	u64 live, size, threads;
-	VEC(u64) ips;
+	DECLARE_VEC(u64, ips);
 	u16 *sizes;		/* by slot; 0 while it is empty */
 };
 

@@ -26,7 +26,7 @@ struct record {
 	struct trace_sample sample;
 };
 
-static VEC(struct record) records;
+static DECLARE_VEC(struct record, records);
 static struct strtab paths;
 
 static void add_mappings(pid_t pid)

@@ -20,7 +20,7 @@ sed -n 's|^--- a/||p' "$BUILD"/series/*.patch | sort -u | while read -r file; do
 	[ ! -e "$tree/$file" ] || in_tree add -f "$file"
 done
 in_tree commit -qm "Linux 6.12"
-configure_small
+configure_small -e MEMPROF
 
 for patch in "$BUILD"/series/*.patch; do
 	name=${patch##*/}

@@ -8,16 +8,16 @@
 
 #define UNTOUCHED 0xdeadbeef
 
-typedef const char *parser(const char *text, void *target);
+typedef const char *(*parser)(const char *text, void *target);
 
-static void reads(parser *parse, const char *text, uint64_t expected)
+static void reads(parser parse, const char *text, uint64_t expected)
 {
 	uint64_t value = UNTOUCHED;
 
 	check(!parse(text, &value) && value == expected, "'%s' is %" PRIu64, text, expected);
 }
 
-static void refuses(parser *parse, const char *what, const char *const *texts)
+static void refuses(parser parse, const char *what, const char *const *texts)
 {
 	bool all = true;
 

@@ -16,8 +16,8 @@
 static struct trace_writer *writer;
 static struct trace_reader *reader;
 static struct replay *replay;
-static VEC(struct replay_sample) got;
-static VEC(u32) stacks;
+static DECLARE_VEC(struct replay_sample, got);
+static DECLARE_VEC(u32, stacks);
 static u32 pid, tid, nr_samples;
 static u64 now;
 static int fd;

@@ -24,8 +24,8 @@ struct answer {
 	u64 time, serial, digest;
 };
 
-static VEC(struct model_block) heaps[NR_PIDS];		/* each from oldest to newest */
-static VEC(u64) expected;
+static DECLARE_VEC(struct model_block, heaps[NR_PIDS]);		/* each from oldest to newest */
+static DECLARE_VEC(u64, expected);
 static u64 seed, serial;
 
 static void model_free(u32 pid, u64 start, bool pool, bool only_own)

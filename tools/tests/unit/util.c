@@ -53,7 +53,7 @@ static void strings_are_kept_once(void)
 static void vectors_grow_and_splice(void)
 {
 	static const int expected[] = { 1, 7, 0, 4 };
-	VEC(int) numbers = {};
+	DECLARE_VEC(int, numbers) = {};
 
 	vec_push(&numbers, 1);
 	*vec_at(&numbers, 4) = 4;

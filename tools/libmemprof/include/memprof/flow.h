@@ -77,7 +77,7 @@ struct memprof_flow *memprof_object_flow(struct memprof_trace *trace,
 struct memprof_flow *memprof_thread_flow(struct memprof_trace *trace,
 					 const struct memprof_thread *thread);
 
-/* Returns 1 and points *@access at the next, which lasts until the next call; 0 at the end; or -1. */
+/* Returns 1 and points *@access at the next, valid until the next call; 0 at the end; or -1. */
 int memprof_flow_next(struct memprof_flow *flow, const struct memprof_access **access);
 void memprof_flow_close(struct memprof_flow *flow);
 

@@ -400,7 +400,6 @@ TEST_F(resources, the_throttle_bounds_the_time_and_says_so)
 	struct rings *r = rings_open(4 * MIB, 0, 0);
 	int context = start(0, IBS(INTO(r, 0)));
 	struct memprof_sum sum;
-	long expected = 0;
 
 	work(&stores, 2000);
 	sum = stop(context);
@@ -408,14 +407,13 @@ TEST_F(resources, the_throttle_bounds_the_time_and_says_so)
 
 	set(SETTING("max_cpu_percent"), "1");
 	must(control(context, IBS(INTO(r, 0))));
-	until(expected >= 20000 && read_sum(context).throttles >= 5) {
-		work(&loads, 2000);
-		expected += 2000;
-	}
+	work(&loads, 20000);
 	sum = stop(context);
 	drain(r);
 	EXPECT_BALANCED(sum);
-	EXPECT_GT(expected / 2, samples_in(r, &loads, 0));
+	EXPECT_GT(10000, samples_in(r, &loads, 0));
+	/* A second one shows that sampling went on after the first. */
+	EXPECT_LE(2, sum.throttles);
 	EXPECT_LT(0, sum.throttled_ns);
 	EXPECT_LT(sum.throttled_ns, sum.run_ns);
 }

@@ -9,7 +9,7 @@ short=500000 long=15500000 unit=instructions
 declare -p short long unit >settings
 
 # It is CPU time that counts: the guest's clock leaps ahead while it waits for the host's files.
-on_target >runs <<'END'
+on_target --kernel release >runs <<'END'
 . ./settings
 cd "$(mktemp -d)"
 timed() {

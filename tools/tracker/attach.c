@@ -154,7 +154,8 @@ static void attach_to(const char *text)
 	if (sscanf(text, ARENA_ADDRESS_FORMAT, &address.name, &address.password, &address.key,
 		   &address.pid, &address.fd) != 5)
 		return;
-	page = mmap(NULL, sizeof(*page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	page = mmap(NULL, sizeof(*page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0);
 	if (page == MAP_FAILED)
 		return;
 	if (!madvise(page, sizeof(*page), MADV_WIPEONFORK))

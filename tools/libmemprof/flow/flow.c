@@ -12,7 +12,7 @@ struct memprof_trace {
 	struct replay *census;			/* owns the names */
 	DECLARE_VEC(struct memprof_object, objects);	/* by replay's id, less 1 */
 	DECLARE_VEC(struct memprof_thread, threads);	/* those with samples */
-	DECLARE_VEC(u32, thread_places);			/* by replay's id: the index plus 1 */
+	DECLARE_VEC(u32, thread_places);		/* by replay's id: the index plus 1 */
 };
 
 struct memprof_flow {
@@ -165,7 +165,8 @@ static bool describe_access(struct memprof_flow *flow, const struct replay_sampl
 	struct replay_stack callers;
 
 	if (sample->thread < trace->thread_places.count)
-		thread = memprof_trace_thread(trace, trace->thread_places.items[sample->thread] - 1UL);
+		thread = memprof_trace_thread(trace,
+					      trace->thread_places.items[sample->thread] - 1UL);
 	if (!thread || (flow->thread && thread != flow->thread) ||
 	    (flow->objects_only && !object) || (flow->object && object != flow->object))
 		return false;

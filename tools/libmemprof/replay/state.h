@@ -44,7 +44,7 @@ struct pass {
 	bool samples_ended;
 	u32 handed, filled;			/* of the batch */
 
-	DECLARE_VEC(struct replay_thread, threads);	/* filled in from tasks when they are asked for */
+	DECLARE_VEC(struct replay_thread, threads);	/* filled in from tasks on demand */
 	DECLARE_VEC(struct replay_process, processes);
 	DECLARE_VEC(struct replay_mapping, mappings);
 	DECLARE_VEC(struct replay_object, objects);

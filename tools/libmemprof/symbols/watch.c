@@ -27,7 +27,7 @@ struct symbol_watch {
 	 * A view is one process's code and modules, between two changes to them. An address that
 	 * has been seen in a view needs nothing more.
 	 */
-	DECLARE_VEC(u64, views);			/* by process id; 0 if it is yet to be numbered */
+	DECLARE_VEC(u64, views);	/* by process id; 0 if it is yet to be numbered */
 	u64 last_view;
 	struct {
 		u64 key, view;

@@ -80,8 +80,10 @@ static inline u64 encode_phys(struct encoder *encoder, u64 phys, u64 addr, u8 pa
 
 /* A sample has the fields of an access word side by side, so one load fetches them all. */
 #define ACCESS_START		offsetof(struct trace_sample, mem_node)
-#define SAME_PLACE(field)	_Static_assert(offsetof(struct trace_sample, field) ==	\
-					       ACCESS_START + offsetof(union access_word, field), "")
+#define SAME_PLACE(field)                                                         \
+	_Static_assert(offsetof(struct trace_sample, field) ==                    \
+			       ACCESS_START + offsetof(union access_word, field), \
+		       "")
 
 static inline union access_word access_of(const struct trace_sample *sample)
 {

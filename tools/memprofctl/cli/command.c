@@ -11,13 +11,14 @@
 extern const struct command *const __start_memprof_commands[] __attribute__((weak));
 extern const struct command *const __stop_memprof_commands[] __attribute__((weak));
 
-#define for_each_command(entry)							\
+/* Declares "entry". */
+#define for_each_command()							\
 	for (const struct command *const *entry = __start_memprof_commands;	\
-	     entry != __stop_memprof_commands; (entry)++)
+	     entry != __stop_memprof_commands; entry++)
 
 static const struct command *find_command(const char *name)
 {
-	for_each_command(entry)
+	for_each_command()
 		if (!strcmp((*entry)->name, name))
 			return *entry;
 	return NULL;
@@ -28,7 +29,7 @@ static void print_overview(FILE *out)
 	fputs("Usage: memprofctl COMMAND [OPTION...]\n\n"
 	      "Find which data is reached across NUMA nodes, by whom, and what to change.\n\n"
 	      "Commands:\n", out);
-	for_each_command(entry) {
+	for_each_command() {
 		fprintf(out, "  %-11s", (*entry)->name);
 		text_wrap(out, (*entry)->summary, 13, 13, terminal_prose_width(out));
 	}

@@ -75,8 +75,8 @@ static bool take_quantity(const char **text, const struct unit *unit, uint64_t *
 	at = skip_spaces(at);
 	while (!take(&at, unit->suffix))
 		unit++;
-	result = (unsigned __int128)whole * unit->factor +
-		 (unsigned __int128)fraction * unit->factor / scale;
+	result = (__uint128_t)whole * unit->factor +
+		 (__uint128_t)fraction * unit->factor / scale;
 	if (result > UINT64_MAX || (fraction && unit->factor == 1))
 		return false;
 	*value = result;

@@ -157,7 +157,8 @@ static void dump_sample(struct dump *dump, const struct replay_sample *sample)
 	cells[OBJECT] = cell_text(object);
 	cells[FLAGS] = cell_list(flags);
 	cells[CALLERS] = list_callers(dump, sample);
-	cells[GAP] = cell_if(dump->rows.row_count, cell_time(sample->raw.time - dump->previous_time));
+	cells[GAP] =
+		cell_if(dump->rows.row_count, cell_time(sample->raw.time - dump->previous_time));
 	cells[PREVIOUS_TID] = cell_if(dump->rows.row_count, cell_trace_id(dump->previous_tid));
 	dump->previous_time = sample->raw.time;
 	dump->previous_tid = sample->raw.tid;

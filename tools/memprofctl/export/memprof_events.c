@@ -135,10 +135,11 @@ int mp_write_allocations(struct query *query, FILE *out)
 	size_t end = all.words.count;
 
 	for (size_t i = all.starts.count; i--; end = all.starts.items[i])
-		fwrite(all.words.items + all.starts.items[i], sizeof(u64), end - all.starts.items[i],
-		       out);
+		fwrite(all.words.items + all.starts.items[i], sizeof(u64),
+		       end - all.starts.items[i], out);
 	if (all.cut)
-		msg_warning("%llu blocks are cut to the 2 GiB that MemProf's format can hold", all.cut);
+		msg_warning("%llu blocks are cut to the 2 GiB that MemProf's format can hold",
+			    all.cut);
 	vec_free(&all.words);
 	vec_free(&all.starts);
 	return status;

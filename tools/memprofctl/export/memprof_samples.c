@@ -149,7 +149,7 @@ static int write_batch(void *context, const struct replay_sample *samples, size_
 int mp_write_samples(struct query *query, FILE *out)
 {
 	const struct trace_machine *machine = &query->info->machine;
-	struct sample_file file = { .out = out, .nr_cpus = max(machine->nr_cpus, 1U) };
+	struct sample_file file = { .out = out, .nr_cpus = machine->nr_cpus ?: 1 };
 	int status;
 
 	vec_at(&file.nodes, machine->nr_nodes ? machine->nodes[machine->nr_nodes - 1].id : 0);

@@ -207,7 +207,8 @@ static int fill(struct database *out, struct query *query)
 
 	note_result(out, sqlite3_exec(out->db, schema, NULL, NULL, NULL));
 	begin_table(out, "samples", 17);
-	status = query_run(query, REPLAY_FUNCTION | REPLAY_OBJECT | TRACE_ALL_FIELDS, add_samples, out);
+	status = query_run(query, REPLAY_FUNCTION | REPLAY_OBJECT | TRACE_ALL_FIELDS, add_samples,
+			   out);
 	if (status > 0)
 		return status;
 	add_tasks(out);

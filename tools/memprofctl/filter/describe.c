@@ -33,17 +33,21 @@ static void summarise_samples(const struct query *query, struct document *docume
 	document_set(document, "samples", cell_count(all->samples));
 	document_set(document, "local", cell_count(all->local));
 	document_set(document, "remote", cell_count(all->remote));
-	document_set(document, "remote_percent", cell_percent(all->remote, all->local + all->remote));
+	document_set(document, "remote_percent",
+		     cell_percent(all->remote, all->local + all->remote));
 	document_set(document, "loads", cell_count(all->loads));
 	document_set(document, "stores", cell_count(all->stores));
 	document_set(document, "local_dram", cell_if(all->levelled, cell_count(all->local_dram)));
 	document_set(document, "remote_dram", cell_if(all->levelled, cell_count(all->remote_dram)));
-	document_set(document, "remote_cache", cell_if(all->levelled, cell_count(all->remote_cache)));
+	document_set(document, "remote_cache",
+		     cell_if(all->levelled, cell_count(all->remote_cache)));
 	document_set(document, "mean_latency", cell_mean(all->latency, all->timed));
-	document_set(document, "unattributed", cell_if(attributed, cell_count(totals->unattributed)));
+	document_set(document, "unattributed",
+		     cell_if(attributed, cell_count(totals->unattributed)));
 	document_set(document, "unattributed_percent",
 		     cell_if(attributed, cell_percent(totals->unattributed, totals->accesses)));
-	document_set(document, "first_time_ns", cell_if(all->samples, cell_time(totals->first_time)));
+	document_set(document, "first_time_ns",
+		     cell_if(all->samples, cell_time(totals->first_time)));
 	document_set(document, "last_time_ns", cell_if(all->samples, cell_time(totals->last_time)));
 }
 
@@ -82,11 +86,14 @@ static void note_throttling(const struct trace_totals *totals, struct document *
 	if (!totals->throttles)
 		return;
 	if (totals->throttled_ns && totals->run_ns >= totals->throttled_ns)
-		share = xasprintf(", for %s of the time", PERCENT(totals->throttled_ns, totals->run_ns));
+		share = xasprintf(", for %s of the time",
+				  PERCENT(totals->throttled_ns, totals->run_ns));
 	else
 		share = xstrdup("");
-	document_add_note(document, "Sampling was throttled %llu times%s, so busy phases count for "
-			  "too little. Record with a longer period (-c).", totals->throttles, share);
+	document_add_note(document,
+			  "Sampling was throttled %llu times%s, so busy phases count for "
+			  "too little. Record with a longer period (-c).",
+			  totals->throttles, share);
 	free(share);
 }
 

@@ -114,7 +114,8 @@ static bool site_matches(const struct replay *replay, u32 id)
 
 static bool mapping_matches(const struct replay *replay, u32 id)
 {
-	return patterns_match(&settings->mappings, replay_mapping(replay, id)->name ?: UNKNOWN_NAME);
+	return patterns_match(&settings->mappings,
+			      replay_mapping(replay, id)->name ?: UNKNOWN_NAME);
 }
 
 static bool ask(const struct filter *filter, struct answers *answers, u32 id,

@@ -40,7 +40,8 @@ static const char *parse_words(const char *text, const char *(*word)(unsigned in
 
 		text += strspn(text, " ");
 		length = strcspn(text, ",");
-		while (i < count && (strlen(word(i)) != length || strncasecmp(word(i), text, length)))
+		while (i < count &&
+		       (strlen(word(i)) != length || strncasecmp(word(i), text, length)))
 			i++;
 		if (i == count)
 			return list_words(word, count);

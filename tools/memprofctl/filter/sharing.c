@@ -78,7 +78,8 @@ static const struct identity *identify(struct sharing *sharing, const struct rep
 	*who = (struct identity){ true, sample->comm, process->comm };
 	for (int i = 0; i < NR_QUESTIONS; i++) {
 		if (i == SHARED_THREADS || i == PRIVATE_THREAD)
-			who->parties[i] = find_parties(parties[i], sample->raw.tid, who->comm, NULL);
+			who->parties[i] =
+				find_parties(parties[i], sample->raw.tid, who->comm, NULL);
 		else
 			who->parties[i] = find_parties(parties[i], sample->raw.pid, process->comm,
 						       process->path);

@@ -95,7 +95,8 @@ bool window_resolve(const struct window *window, u64 first, u64 last, u64 *from,
 	bool could_be_offset = earliest->time <= last - first;
 	/* A timestamp may have been rounded down to its second; but few begin a window with 0. */
 	bool timestamps = earliest->kind == BOUND_BARE &&
-			  earliest->time >= (could_be_offset ? first : first - first % NSEC_PER_SEC) &&
+			  earliest->time >=
+				  (could_be_offset ? first : first - first % NSEC_PER_SEC) &&
 			  !(could_be_offset && open_start && window->from.kind == BOUND_BARE);
 
 	*from = 0;

@@ -26,7 +26,8 @@ struct heap {
 /* Beside memprofctl's own folder, wherever the two have been put. */
 static char *find_tracker(void)
 {
-	static const char *const folders[] = { "lib", "lib/memprof", "lib/x86_64-linux-gnu", "lib64" };
+	static const char *const folders[] = { "lib", "lib/memprof", "lib/x86_64-linux-gnu",
+					       "lib64" };
 	char *program = realpath("/proc/self/exe", NULL), *found = NULL;
 
 	if (!program)
@@ -192,7 +193,8 @@ void heap_close(struct heap *heap, struct heap_summary *summary)
 		summary->images = load_relaxed(&heap->arena->images);
 		if (summary->status == HEAP_TRACKED && !summary->images)
 			summary->status = HEAP_NOT_LOADED;
-		else if (summary->status == HEAP_TRACKED && load_relaxed(&heap->arena->own_allocator))
+		else if (summary->status == HEAP_TRACKED &&
+			 load_relaxed(&heap->arena->own_allocator))
 			summary->status = HEAP_OWN_ALLOCATOR;
 		stop_sharing(heap);
 	}

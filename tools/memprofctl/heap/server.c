@@ -110,7 +110,8 @@ int heap_server_start(struct heap_server *server, int arena_fd)
 		return -1;
 	if (setsockopt(server->socket, SOL_SOCKET, SO_PASSCRED, &on, sizeof(on)) ||
 	    setsockopt(server->socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)) ||
-	    bind(server->socket, (struct sockaddr *)&name, arena_socket_name(&name, address->name)) ||
+	    bind(server->socket, (struct sockaddr *)&name,
+		 arena_socket_name(&name, address->name)) ||
 	    start_thread(server)) {
 		close(server->socket);
 		return -1;

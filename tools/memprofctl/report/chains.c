@@ -97,8 +97,8 @@ void chains_add_cells(const struct chains *chains, const struct report_request *
 		const char **names = list_callers(request->query->replay, chain->stack);
 		char *joined = list_join(names, " <- ");
 
-		text_list_add(&lines, "%s <- %s", READABLE(cell_percent(chain->samples, row->samples)),
-			      joined);
+		text_list_add(&lines, "%s <- %s",
+			      READABLE(cell_percent(chain->samples, row->samples)), joined);
 		table_add(details, cell_count(rows->row_count));
 		table_add(details, cell_text(row->name));
 		table_add(details, cell_count(chain->samples));

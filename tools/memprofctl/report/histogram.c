@@ -24,7 +24,8 @@ void histogram_finish(struct histogram *histogram, const struct report_request *
 		else
 			ranking_add(&ranking, step, tally, request->order);
 	}
-	rows->rows_left_out = ranking_finish(&ranking, request->limit_given ? request->limit : U64_MAX);
+	rows->rows_left_out =
+		ranking_finish(&ranking, request->limit_given ? request->limit : U64_MAX);
 
 	vec_for_each(rank, &ranking.ranks) {
 		const struct tally *tally = &histogram->steps.items[rank->id];

@@ -14,7 +14,8 @@ static int count_batch(void *context, const struct replay_sample *samples, size_
 
 	for (const struct replay_sample *sample = samples; sample < samples + count; sample++)
 		if (sample->raw.latency)
-			tally_add(vec_at(&histogram->steps, 31 - __builtin_clz(sample->raw.latency)),
+			tally_add(vec_at(&histogram->steps,
+					 31 - __builtin_clz(sample->raw.latency)),
 				  sample);
 	return 0;
 }

@@ -105,7 +105,8 @@ static void add_hot_ranges(struct table *rows, const struct page *page, size_t c
 	vec_free(&ranges);
 }
 
-static void add_row(struct table *rows, const struct query *query, struct mappings *mappings, u32 id)
+static void add_row(struct table *rows, const struct query *query, struct mappings *mappings,
+		    u32 id)
 {
 	const struct replay_mapping *mapping = replay_mapping(query->replay, id);
 	const struct tally *tally = &mappings->tallies.items[id];

@@ -85,7 +85,8 @@ static int count_batch(void *context, const struct replay_sample *samples, size_
 	return 0;
 }
 
-static void add_row(struct table *rows, const struct query *query, const struct mover *mover, u32 id)
+static void add_row(struct table *rows, const struct query *query, const struct mover *mover,
+		    u32 id)
 {
 	const struct replay_thread *thread = id % 2 ? NULL : replay_thread(query->replay, id / 2);
 	char *object = thread ? NULL : object_label(query->replay, id / 2);

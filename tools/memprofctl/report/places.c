@@ -31,7 +31,8 @@ static u32 place_id(struct places *places, const struct replay_sample *sample, u
 	if (!sample->raw.addr)
 		return 0;
 	if (shared)
-		return hashmap_intern(&places->ids, number << 6 | shift, sample->object | SHARED_SPACE);
+		return hashmap_intern(&places->ids, number << 6 | shift,
+				      sample->object | SHARED_SPACE);
 	if (sample->mapping || (s64)sample->raw.addr < 0)
 		return hashmap_intern(&places->ids, number << 6 | shift, sample->mapping);
 	/* No piece is of one byte, so the low bits part these keys from the others. */

@@ -45,7 +45,8 @@ static void name(const struct histogram *histogram, u32 step, struct table *rows
 {
 	const struct timeline *line = (const struct timeline *)histogram;
 
-	table_add_format(rows, "%.*fs", line->decimals, (line->start + step * line->interval) / 1e9);
+	table_add_format(rows, "%.*fs", line->decimals,
+			 (line->start + step * line->interval) / 1e9);
 }
 
 static void describe(const struct histogram *histogram, u32 step, struct table *rows)

@@ -7,7 +7,8 @@ void merge_init(struct merge *merge, size_t nr_queues)
 	size_t size = nr_queues * sizeof(struct queue);
 
 	*merge = (struct merge){
-		.queues = memset(alloc_checked(aligned_alloc(__alignof__(struct queue), size)), 0, size),
+		.queues = memset(alloc_checked(aligned_alloc(__alignof__(struct queue), size)), 0,
+				 size),
 		.nr_queues = nr_queues,
 		.heap = xcalloc(nr_queues, sizeof(*merge->heap)),
 	};

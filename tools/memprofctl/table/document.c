@@ -14,7 +14,7 @@ void document_set(struct document *document, const char *key, struct cell value)
 		cell_free(&document->summary[i].value);
 	else
 		document->summary = xreallocarray(document->summary, ++document->summary_count,
-						      sizeof(*document->summary));
+						  sizeof(*document->summary));
 	document->summary[i] = (struct summary_field){ key, cell_copy(value) };
 }
 
@@ -66,8 +66,8 @@ void document_add_note(struct document *document, const char *format, ...)
 {
 	va_list args;
 
-	document->notes = xreallocarray(document->notes, document->note_count + 1,
-					    sizeof(*document->notes));
+	document->notes =
+		xreallocarray(document->notes, document->note_count + 1, sizeof(*document->notes));
 	va_start(args, format);
 	document->notes[document->note_count++] = xvasprintf(format, args);
 	va_end(args);

@@ -41,8 +41,8 @@ void cell_free(struct cell *cell)
 
 void table_add_column(struct table *table, const char *key, const char *title, unsigned int flags)
 {
-	table->columns = xreallocarray(table->columns, table->column_count + 1,
-					   sizeof(*table->columns));
+	table->columns =
+		xreallocarray(table->columns, table->column_count + 1, sizeof(*table->columns));
 	table->columns[table->column_count++] = (struct column){
 		.key = xstrdup(key),
 		.title = title ? xstrdup(title) : NULL,

@@ -30,8 +30,8 @@ static void drain(struct heap *heap, uint64_t until)
 	while (heap_next(heap, until, &event)) {
 		if (quiet)
 			continue;
-		fprintf(out, "%s %lu %u %u %d %#lx %lu %s", types[event.type], event.time, event.pid,
-			event.tid, event.cpu, event.addr, event.size,
+		fprintf(out, "%s %lu %u %u %d %#lx %lu %s", types[event.type], event.time,
+			event.pid, event.tid, event.cpu, event.addr, event.size,
 			event.site && *event.site->name ? event.site->name : "-");
 		for (uint32_t i = 0; event.site && i < event.site->nr_frames; i++)
 			fprintf(out, " %#lx", event.site->frames[i]);

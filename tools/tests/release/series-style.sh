@@ -16,6 +16,7 @@ for patch in "$BUILD"/series/*.patch; do
 		ignored+=" $(sed 's/#.*//' "$TOP/scripts/checkpatch-user-space" | xargs)"
 	fi
 	check "${patch##*/}" perl "$tree/scripts/checkpatch.pl" --root "$tree" --strict --terse \
-		--show-types --showfile --no-signoff --ignore "${ignored// /,}" "$patch"
+		--show-types --showfile --no-signoff --ignore "${ignored// /,}" \
+		--typedefsfile "$TOP/scripts/checkpatch-typedefs" "$patch"
 done
 finish

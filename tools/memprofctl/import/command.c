@@ -78,9 +78,10 @@ static int run(int count, char **operands)
 COMMAND(import) = {
 	.name = "import",
 	.summary = "turn a recording of perf or MemProf into a trace",
-	.description = "SOURCE is a perf.data file or folder, \"-\" for perf's pipe form on standard input, or the folder or the ibs.raw of a MemProf recording.\n\n"
-		       "For perf to record all that the reports can use:\n"
-		       "perf mem record --phys-data --data-page-size --sample-cpu -g -- COMMAND",
+	.description =
+		"SOURCE is a perf.data file or folder, \"-\" for perf's pipe form on standard input, or the folder or the ibs.raw of a MemProf recording.\n\n"
+		"For perf to record all that the reports can use:\n"
+		"perf mem record --phys-data --data-page-size --sample-cpu -g -- COMMAND",
 	.operands = "SOURCE",
 	.min_operands = 1,
 	.max_operands = 1,

@@ -102,7 +102,8 @@ int import_recording(const struct import_request *request, struct trace_writer_s
 		path = S_ISDIR(about.st_mode) ? find_in_folder(source) : xstrdup(source);
 	}
 	if (!path)
-		return error_set(error, "%s holds neither MemProf's ibs.raw nor perf's data; give the recording's own folder",
+		return error_set(error,
+				 "%s holds neither MemProf's ibs.raw nor perf's data; give the recording's own folder",
 				 source);
 	status = import_file(request, path, stats, error);
 	free(path);

@@ -207,7 +207,8 @@ static int check_sorter(struct intake *intake)
 {
 	if (!intake->sorter.failure)
 		return 0;
-	return error_set(intake->error, "cannot sort %s in a temporary file: %s; set TMPDIR to a folder with room",
+	return error_set(intake->error,
+			 "cannot sort %s in a temporary file: %s; set TMPDIR to a folder with room",
 			 intake->request->source, strerror(intake->sorter.failure));
 }
 
@@ -232,7 +233,8 @@ static int finish(struct intake *intake)
 	sorter_finish(&intake->sorter);
 	late = trace_writer_stats(intake->writer)->late;
 	if (late)
-		intake_note(intake, NULL, "%llu records came too late to be sorted, and took a later time",
+		intake_note(intake, NULL,
+			    "%llu records came too late to be sorted, and took a later time",
 			    late);
 	if (check_sorter(intake))
 		return -1;

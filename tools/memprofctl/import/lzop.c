@@ -13,6 +13,7 @@
 #define FLAG_CRC		BIT(8)
 #define FLAG_PACKED_CRC		BIT(9)
 #define FLAG_FILTER		BIT(11)
+#define PACKED_SUMS		(FLAG_PACKED_ADLER | FLAG_PACKED_CRC)
 
 #define FIRST_VERSION	0x0940		/* of 1997: the header has been the same since */
 #define LAST_LZO1X	3		/* of the methods */
@@ -82,7 +83,7 @@ static const char *read_block(struct lzop *lzop)
 	if (lzop->flags & FLAG_CRC)
 		crc = take_number(lzop, 4);
 	if (packed_size < size)
-		skip(lzop, 4 * __builtin_popcount(lzop->flags & (FLAG_PACKED_ADLER | FLAG_PACKED_CRC)));
+		skip(lzop, 4 * __builtin_popcount(lzop->flags & PACKED_SUMS));
 	packed = input_take(lzop->input, packed_size);
 	if (!packed || lzop->cut)
 		return CUT_SHORT;
@@ -115,8 +116,8 @@ int lzop_unpack(struct input *input, const char *path, struct error *error)
 		status = write_all(fd, lzop.block.items, lzop.block.count);
 	}
 	if (wrong)
-		error_set(error, "%s is damaged at byte %llu: %s; copy it again, or try lzop -d", path,
-			  input->offset, wrong);
+		error_set(error, "%s is damaged at byte %llu: %s; copy it again, or try lzop -d",
+			  path, input->offset, wrong);
 	else if (status)
 		error_errno(error, "cannot unpack %s to a temporary file in $TMPDIR", path);
 	vec_free(&lzop.block);

@@ -86,7 +86,7 @@ u64 mp_time(const struct mp_state *mp, u64 ticks)
 {
 	u64 khz = mp->intake.request->tsc_khz;
 
-	return khz ? (unsigned __int128)ticks * NSEC_PER_MSEC / khz : ticks;
+	return khz ? (__uint128_t)ticks * NSEC_PER_MSEC / khz : ticks;
 }
 
 void mp_saw_code(struct mp_state *mp, u64 ip)
@@ -107,7 +107,8 @@ static int find_symbols(struct mp_state *mp, struct mp_file *kallsyms)
 	if (mp_open(mp, "kallsyms.raw", kallsyms))
 		return -1;
 	if (kallsyms->input.fd >= 0)
-		intake->symbols.kallsyms = keep(mp, xasprintf("/proc/self/fd/%d", kallsyms->input.fd));
+		intake->symbols.kallsyms =
+			keep(mp, xasprintf("/proc/self/fd/%d", kallsyms->input.fd));
 	else
 		intake_note(intake, "put that boot's /proc/kallsyms beside ibs.raw as kallsyms.raw",
 			    "the kernel's functions have no names");
@@ -118,7 +119,8 @@ static int read_recording(struct mp_state *mp, const char *name, struct mp_file 
 			  struct mp_file *kallsyms)
 {
 	if (!strncmp(name, MP_EVENTS_FILE, strlen(MP_EVENTS_FILE)))
-		return error_set(mp->intake.error, "%s%s holds only MemProf's events; give its folder, or ibs.raw",
+		return error_set(mp->intake.error,
+				 "%s%s holds only MemProf's events; give its folder, or ibs.raw",
 				 mp->folder, name);
 	if (mp_open(mp, name, samples) || mp_read_machine(mp, samples) ||
 	    mp_survey_samples(mp, samples) || find_symbols(mp, kallsyms) ||

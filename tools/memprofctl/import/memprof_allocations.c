@@ -56,7 +56,8 @@ static int read_binary(struct mp_state *mp, struct mp_file *file)
 		u64 ip = 0;
 
 		if (whole && (u32)record->nr_callers > TRACE_MAX_CHAIN)
-			return mp_damaged(mp, file, "an allocation claims %d callers, and the limit is %d",
+			return mp_damaged(mp, file,
+					  "an allocation claims %d callers, and the limit is %d",
 					  record->nr_callers, TRACE_MAX_CHAIN);
 		add_frame(&allocation, record->ip);
 		for (s32 i = 0; whole && i < record->nr_callers; i++) {
@@ -100,12 +101,13 @@ static int read_lines(struct mp_state *mp, struct mp_file *file, FILE *stream, u
 		bool ended = strchr(line, '\n');
 
 		if (!ended && !feof(stream))
-			return mp_damaged(mp, file, "line %llu is not text, or is over the limit of %d bytes",
+			return mp_damaged(mp, file,
+					  "line %llu is not text, or is over the limit of %d bytes",
 					  number, IMPORT_MAX_LINE);
 		if (parse_line(mp, line, &allocation))
 			continue;
 		if (ended)
-			return mp_damaged(mp, file, "line %llu is no part of an allocation", number);
+			return mp_damaged(mp, file, "line %llu is not an allocation's", number);
 		intake_note(&mp->intake, NULL, "%s is cut short", basename(file->path));
 	}
 	return ferror(stream) ? error_errno(mp->intake.error, "cannot read %s", file->path) : 0;
@@ -170,10 +172,12 @@ int mp_read_allocations(struct mp_state *mp)
 		intake_note(&mp->intake, NULL,
 			    "MemProf logs no frees, so a block lasts until another takes its place");
 	else
-		intake_note(&mp->intake, "put data.processed.raw or the data.raw.TID files beside ibs.raw",
+		intake_note(&mp->intake,
+			    "put data.processed.raw or the data.raw.TID files beside ibs.raw",
 			    "there is no allocation log, so objects are mappings and variables");
 	if (mp->oversized)
-		intake_note(&mp->intake, NULL, "%llu blocks of 2 GiB or more may be larger than MemProf's 32 bits say",
+		intake_note(&mp->intake, NULL,
+			    "%llu blocks of 2 GiB or more may be larger than MemProf's 32 bits say",
 			    mp->oversized);
 	return status;
 }

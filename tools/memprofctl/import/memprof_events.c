@@ -98,7 +98,8 @@ static int index_events(struct events *events)
 	if (!mp_take(file, &header, sizeof(header)))
 		return mp_damaged(events->mp, file, "it ends inside its header");
 	if (header.version != MP_EVENTS_VERSION)
-		return error_set(events->mp->intake.error, "%s is of MemProf's event format %d, and only format %d can be imported; move it away to import the samples alone",
+		return error_set(events->mp->intake.error,
+				 "%s is of MemProf's event format %d, and only format %d can be imported; move it away to import the samples alone",
 				 file->path, header.version, MP_EVENTS_VERSION);
 	count = (u64)header.nr_mappings + header.nr_renames + header.nr_tasks;
 	if (count > IMPORT_MAX_TASK_EVENTS)
@@ -107,7 +108,8 @@ static int index_events(struct events *events)
 	if (!index_section(events, MAPPING, header.nr_mappings) ||
 	    !index_section(events, RENAME, header.nr_renames) ||
 	    !index_section(events, CREATION, header.nr_tasks))
-		return mp_damaged(events->mp, file, "it is cut short: it holds %zu of its %llu events",
+		return mp_damaged(events->mp, file,
+				  "it is cut short: it holds %zu of its %llu events",
 				  events->entries.count, count);
 	vec_sort(&events->entries, compare_entries);
 	return 0;

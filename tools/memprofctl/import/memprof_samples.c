@@ -80,11 +80,13 @@ static int check_version(struct mp_state *mp, struct mp_file *file)
 	s32 version = 0;
 
 	if (!file->input.end)
-		return error_set(error, "%s is empty, as MemProf leaves it with fewer than two samples; record for longer",
+		return error_set(error,
+				 "%s is empty, as MemProf leaves it with fewer than two samples; record for longer",
 				 file->path);
 	mp_take(file, &version, sizeof(version));
 	if (version >= 1 && version < MP_SAMPLES_VERSION)
-		return error_set(error, "%s is of MemProf's sample format %d, which has no table of nodes; only format %d can be imported",
+		return error_set(error,
+				 "%s is of MemProf's sample format %d, which has no table of nodes; only format %d can be imported",
 				 file->path, version, MP_SAMPLES_VERSION);
 	if (version != MP_SAMPLES_VERSION)
 		return error_set(error, "%s is not MemProf's ibs.raw; give that, or its folder",
@@ -104,16 +106,19 @@ int mp_read_machine(struct mp_state *mp, struct mp_file *file)
 	if (!mp_take(file, &header, sizeof(header)))
 		return mp_damaged(mp, file, "it ends inside its header");
 	if ((u32)header.nr_cpus > TRACE_MAX_CPUS || (u32)header.nr_nodes > TRACE_MAX_NODES)
-		return mp_damaged(mp, file, "it claims %d CPUs and %d nodes, and the limits are %d and %d",
+		return mp_damaged(mp, file,
+				  "it claims %d CPUs and %d nodes, and the limits are %d and %d",
 				  header.nr_cpus, header.nr_nodes, TRACE_MAX_CPUS, TRACE_MAX_NODES);
 	sound = read_topology(mp, file, &header);
 	if (file->input.end % sizeof(struct mp_sample) == FIXED_HEADER &&
 	    file->input.end > FIXED_HEADER &&
 	    (!sound || input_left(&file->input) % sizeof(struct mp_sample)))
-		return error_set(mp->intake.error, "%s is the damaged variant that the -V option of MemProf's parser writes, which has lost its topology; import the file that it was made from",
+		return error_set(mp->intake.error,
+				 "%s is the damaged variant that the -V option of MemProf's parser writes, which has lost its topology; import the file that it was made from",
 				 file->path);
 	if (!sound)
-		return mp_damaged(mp, file, "its table of nodes is cut short or names a node that it lacks");
+		return mp_damaged(mp, file,
+				  "its table of nodes is cut short or names a node that it lacks");
 	mp->first_sample = file->input.offset;
 
 	host_size = strnlen(header.host, sizeof(header.host));

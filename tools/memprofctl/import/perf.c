@@ -18,7 +18,8 @@ int perf_damaged(struct perf_state *perf, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(cause, sizeof(cause), format, args);
 	va_end(args);
-	return error_set(perf->intake->error, "%s is damaged at byte %llu: %s; copy or record it again",
+	return error_set(perf->intake->error,
+			 "%s is damaged at byte %llu: %s; copy or record it again",
 			 perf->path, perf->offset, cause);
 }
 

@@ -70,7 +70,12 @@ static const char *read_release(struct perf_state *perf, struct byte_source *in)
 
 static const char *read_cpu_name(struct perf_state *perf, struct byte_source *in)
 {
-	perf->intake->machine.cpu_model = keep_string(perf, in);
+	struct trace_machine *machine = &perf->intake->machine;
+
+	machine->cpu_model = keep_string(perf, in);
+	/* The test machine's processors say so. */
+	if (machine->cpu_model && strstr(machine->cpu_model, "QEMU emulated"))
+		machine->flags |= TRACE_EMULATED;
 	return NULL;
 }
 

@@ -8,14 +8,16 @@ static void note_fields(struct perf_state *perf)
 	struct intake *intake = perf->intake;
 
 	if (!has->addr)
-		intake_note(intake, "record with perf mem record, or give perf record -d and an event that has addresses",
+		intake_note(intake,
+			    "record with perf mem record, or give perf record -d and an event that has addresses",
 			    "the samples have no data addresses");
 	if (!has->phys)
 		intake_note(intake, perf->spe ? "record as root with perf's arm_spe/pa_enable=1/" :
 						"record as root with perf's --phys-data",
 			    "the samples have no physical addresses, so the node of their memory is unknown");
 	else if (!perf->topology.extents.count)
-		intake_note(intake, "record with perf 4.17 or later, on a kernel with CONFIG_MEMORY_HOTPLUG",
+		intake_note(intake,
+			    "record with perf 4.17 or later, on a kernel with CONFIG_MEMORY_HOTPLUG",
 			    "the file has no memory topology, so the node of the memory is unknown");
 	if (!has->cpu)
 		intake_note(intake, "record with perf's --sample-cpu",
@@ -23,7 +25,8 @@ static void note_fields(struct perf_state *perf)
 	else if (!perf->topology.cpu_nodes.count)
 		intake_note(intake, NULL, "the file does not say which node each CPU is on");
 	if (!has->level)
-		intake_note(intake, "record with perf mem record, or give perf record -d and a memory event",
+		intake_note(intake,
+			    "record with perf mem record, or give perf record -d and a memory event",
 			    "the samples do not say where their data came from");
 	if (!has->latency && !(perf->fields & PERF_SAMPLE_WEIGHT_TYPE))
 		intake_note(intake, "record with perf's -W", "the samples have no latencies");
@@ -40,7 +43,8 @@ static void note_fields(struct perf_state *perf)
 	else if (!perf->spe && !(perf->fields & PERF_SAMPLE_CALLCHAIN))
 		intake_note(intake, "record with perf's -g", "the samples have no call chains");
 	if (has->kernel && !intake->symbols.kallsyms && !intake->request->kallsyms)
-		intake_note(intake, "import with --kallsyms and a copy of that boot's /proc/kallsyms",
+		intake_note(intake,
+			    "import with --kallsyms and a copy of that boot's /proc/kallsyms",
 			    "the kernel's functions have no names");
 	if (has->addr)
 		intake_note(intake, "record with memprofctl record",
@@ -63,13 +67,15 @@ void perf_write_notes(struct perf_state *perf)
 			    "perf lost %llu records, which count as samples but may have been mappings",
 			    intake->totals.lost);
 	if (perf->left_out)
-		intake_note(intake, NULL, "%llu samples of events without memory fields were left out",
+		intake_note(intake, NULL,
+			    "%llu samples of events without memory fields were left out",
 			    perf->left_out);
 	if (perf->guests)
 		intake_note(intake, "record inside the guest",
 			    "%llu samples of virtual machines were left out", perf->guests);
 	if (perf->strays)
-		intake_note(intake, NULL, "%llu samples of events that the file does not describe were left out",
+		intake_note(intake, NULL,
+			    "%llu samples of events that the file does not describe were left out",
 			    perf->strays);
 	if (perf->foreign_aux)
 		intake_note(intake, "turn it into samples with perf inject --itrace",

@@ -46,7 +46,7 @@ static u64 to_perf_time(const struct perf_time_conv *conv, u64 cycles)
 		return 0;
 	if (conv->is_short)
 		cycles = conv->cycles + ((cycles - conv->cycles) & conv->mask);
-	return conv->zero + (u64)((unsigned __int128)cycles * conv->multiplier >> conv->shift);
+	return conv->zero + (u64)((__uint128_t)cycles * conv->multiplier >> conv->shift);
 }
 
 /* The top byte of a payload is a tag or a privilege level. */

@@ -64,7 +64,8 @@ static int unpack(struct stream *stream, u32 type, struct byte_source in)
 		stream->packed += piece.pos - read;
 		stream->unpacked += stream->out.pos - had;
 		if (stream->unpacked > IMPORT_FREE_GROWTH + stream->packed * IMPORT_MAX_ZSTD_GROWTH)
-			return perf_damaged(stream->perf, "it decompresses to over %u times its size",
+			return perf_damaged(stream->perf,
+					    "it decompresses to over %u times its size",
 					    IMPORT_MAX_ZSTD_GROWTH);
 		full = stream->out.pos == stream->out.size;
 		if (drain_unpacked(stream))

@@ -6,6 +6,7 @@
 #include "util/io.h"
 
 #define MAX_HELD	(30U << 20)
+#define MIN_RELEASE	(8U << 20)	/* less is held, and so sorted whatever was promised */
 #define WRITE_SIZE	(1U << 20)
 
 static int compare_entries(const void *left, const void *right)
@@ -96,7 +97,7 @@ static void emit_held(struct sorter *sorter, u64 last_key)
 void sorter_release(struct sorter *sorter, u64 key)
 {
 	/* Each release costs a pass over all that is held, so enough must have come since. */
-	if (!sorter->runs.count && sorter->items.count >= sorter->next_release) {
+	if (!sorter->runs.count && sorter->items.count >= max(sorter->next_release, MIN_RELEASE)) {
 		emit_held(sorter, key);
 		sorter->next_release = 2 * sorter->items.count;
 	}

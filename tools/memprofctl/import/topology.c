@@ -55,10 +55,13 @@ static void remove_overlaps(struct topology *topology)
 			u64 cut = max(last->start, next.start);
 
 			/* What is left of an extent after one that lay inside it. */
-			if (next.end < last->end)
-				next = (struct extent){ max(next.end, cut), last->end, last->node };
-			else
+			if (next.end < last->end) {
+				next.start = max(next.end, cut);
+				next.end = last->end;
+				next.node = last->node;
+			} else {
 				next.start = reach;
+			}
 			last->end = cut;
 		} else {
 			next.start = max(next.start, reach);

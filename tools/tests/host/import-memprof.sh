@@ -59,7 +59,7 @@ refused "unbounded decompression" 1 "ibs.raw.lzo.*100 times" capped memprofctl i
 fresh
 rm -r run/{perf.raw,data.*,kallsyms.raw,bin}
 imported >/dev/null
-equal "ibs.raw alone will do" "5 1 2" "$(about '"\(.samples) \(.remote) \(.local)"' | awk '{ print $1, $2, $3 }')"
+equal "ibs.raw alone will do" "5 1 2" "$(about '"\(.samples) \(.remote) \(.local)"')"
 for name in perf.raw data.processed.raw kallsyms.raw; do
 	matches "the report asks for $name" "$name" "$(about '.notes[]')"
 done
@@ -90,7 +90,7 @@ refused "the variant without topology" 1 "ibs.raw is the damaged variant.*-V" me
 refused "an empty recording" 1 "ibs.raw is empty.*two samples" memprofctl import run
 refused "perf.raw as the source" 1 "only MemProf's events" memprofctl import whole/perf.raw
 
-known_trace
+known_trace memprof.data
 kept=(time_ns cpu cpu_node pid tid comm ip addr mem_node op)
 expected=$(fields "${kept[@]}")
 blocks='select(.kind == "heap") | "\(.size)/\(.samples)/\(.remote)"'

@@ -32,6 +32,10 @@ equal "Arm's engine" spe "$(about .engine)"
 mkperf pipe,zstd /dev/stdout | memprofctl import - 2>notes
 equal "so does standard input" "$expected" "$(fields "${common[@]}")"
 
+mkperf arm perf.data
+equal "perf decodes the same SPE packets" "$(fields addr | sed 's/0x//g')" \
+	"$(perf report -f -i perf.data -D 2>&1 | sed -n 's/.* VA 0x5a00//p' | sort | xargs)"
+
 made extras
 equal "page sizes and stack pointers" "2097152/0x7f0000001000" "$(fields page_size sp | cut -d' ' -f1)"
 matches "call chains" "work_7" "$(fields callers)"
@@ -57,7 +61,12 @@ equal "perf finds the same functions in the bulk file" \
 	"$(perf report -f -i bulk.data --mem-mode --sort sym -n --stdio 2>/dev/null |
 		awk '/work_/ { n[$4] += $2 } END { for (f in n) print n[f], f }' | sort -k2 | xargs)" \
 	"$(fields function | xargs -n1000 | tr ' ' '\n' | sort | uniq -c | xargs)"
-lacks "rounds put everything in order" "too late" "$(<notes)"
+matches "and the same memory topology" '^# +2 \[1024M\]: 8-15$' \
+	"$(perf report -f -i bulk.data --header-only -I 2>&1)"
+mkperf bulk,zstd 300000 bulk.data
+TMPDIR=$PWD/missing memprofctl import bulk.data 2>notes
+equal "rounds put everything in order, with no temporary file" "300000 false" \
+	"$(about '"\(.samples) \(.notes | any(test("too late")))"')"
 mkperf bulk,shuffled 700000 bulk.data
 check "disorder is sorted under a memory cap" capped memprofctl import --no-symbols bulk.data
 equal "with nothing lost or late" "700000 1699999000 false" \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * import-cuts SOURCE FILE: imports SOURCE with FILE, a part of it or all of it, cut at every offset.
- * Prints the samples of the whole, and fails if a shorter file ever gives more than a longer one.
+ * import-cuts SOURCE FILE: imports SOURCE with FILE, which is all or part of it, cut at every
+ * offset. Prints the samples of the whole, and fails if a shorter file gives more than a longer.
  */
 #include <sys/stat.h>
 

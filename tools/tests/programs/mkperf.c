@@ -148,7 +148,9 @@ static void put_map(u64 start, u64 size, u64 offset, u32 prot, const char *path)
 static int map_program(struct dl_phdr_info *info, size_t size, void *unused)
 {
 	bias = CODE - info->dlpi_addr;
-	for (const Elf64_Phdr *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
+	for (u32 i = 0; i < info->dlpi_phnum; i++) {
+		__auto_type at = &info->dlpi_phdr[i];
+
 		if (at->p_type == PT_LOAD && at->p_flags & PF_X)
 			put_map(CODE + (at->p_vaddr & -4096), at->p_memsz + 4096,
 				at->p_offset & -4096, PROT_READ | PROT_EXEC, program);
@@ -360,7 +362,7 @@ static bool put_feature(u32 feature)
 static void write_pipe_form(u64 count)
 {
 	fwrite(PERF_MAGIC "\x10\0\0\0\0\0\0", PERF_PIPE_HEADER_SIZE, 1, out);
-	for (u32 i = 0; i <= want.events; i++) {
+	for (u32 i = 0; i < 1U + want.events; i++) {
 		bytes_put(&body, &attrs[i], sizeof(*attrs));
 		put(i + 1);
 		end_record(RECORD_ATTR, 0);
@@ -382,7 +384,7 @@ static void write_file_form(u64 count)
 	fseek(out, sizeof(header), SEEK_SET);
 	fwrite((u64[]){ 1, 2 }, 8, 2, out);
 	header.attrs = (struct perf_section){ ftell(out), (1 + want.events) * header.attr_size };
-	for (u32 i = 0; i <= want.events; i++) {
+	for (u32 i = 0; i < 1U + want.events; i++) {
 		fwrite(&attrs[i], sizeof(*attrs), 1, out);
 		fwrite(&(struct perf_section){ sizeof(header) + 8 * i, 8 }, 16, 1, out);
 	}

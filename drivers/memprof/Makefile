@@ -15,3 +15,6 @@ ccflags-y += -D'pr_fmt(fmt)="memprof: " fmt'
 ifneq ($(shell grep 'perf_allow_cpu.struct' $(srctree)/include/linux/perf_event.h),)
 CFLAGS_rights.o += -DPERF_CHECKS_TAKE_ATTR
 endif
+ifneq ($(shell grep perf_mlock $(srctree)/include/linux/sched/user.h),)
+CFLAGS_memlock.o += -DUSER_HAS_PERF_MLOCK
+endif

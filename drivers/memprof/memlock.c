@@ -10,6 +10,16 @@
 
 #include "memlock.h"
 
+/* perf's own counter, which later 6.12 trees keep apart; the Makefile finds out. */
+static atomic_long_t *allowance_used(struct user_struct *user)
+{
+#ifdef USER_HAS_PERF_MLOCK
+	return &user->perf_mlock;
+#else
+	return &user->locked_vm;
+#endif
+}
+
 /* Takes from the user's allowance first, and the rest from RLIMIT_MEMLOCK. */
 int memprof_memlock_charge(struct memprof_memlock *charge, long pages)
 {
@@ -22,10 +32,10 @@ int memprof_memlock_charge(struct memprof_memlock *charge, long pages)
 	charge->mm = current->mm;
 	mmgrab(charge->mm);
 
-	used = atomic_long_read(&charge->user->locked_vm);
+	used = atomic_long_read(allowance_used(charge->user));
 	do {
 		charge->user_pages = clamp(allowance - used, 0L, pages);
-	} while (!atomic_long_try_cmpxchg(&charge->user->locked_vm, &used,
+	} while (!atomic_long_try_cmpxchg(allowance_used(charge->user), &used,
 					  used + charge->user_pages));
 
 	charge->mm_pages = pages - charge->user_pages;
@@ -40,7 +50,7 @@ int memprof_memlock_charge(struct memprof_memlock *charge, long pages)
 
 void memprof_memlock_refund(struct memprof_memlock *charge)
 {
-	atomic_long_sub(charge->user_pages, &charge->user->locked_vm);
+	atomic_long_sub(charge->user_pages, allowance_used(charge->user));
 	atomic64_sub(charge->mm_pages, &charge->mm->pinned_vm);
 	free_uid(charge->user);
 	mmdrop(charge->mm);

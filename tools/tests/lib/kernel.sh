@@ -3,7 +3,10 @@
 # For release checks that configure kernels of their own, from $tree into $objects.
 
 unset MAKEFLAGS MAKELEVEL MFLAGS
-tree=$("$TOP/tools/vm/build-kernel" --source) || exit 1
+# Hard links to the cache's tree. Other builds replace its files, and never write into them.
+tree=$SCRATCH/linux
+cp -al "$("$TOP/tools/vm/build-kernel" --source)" "$tree" 2>/dev/null ||
+	cp -a -T "$("$TOP/tools/vm/build-kernel" --source)" "$tree" || exit 1
 objects=$SCRATCH/objects
 
 # Under the cache's lock, since only one kernel is to be built at a time.

@@ -7,7 +7,7 @@
 . "$TOP/tools/tests/lib/kernel.sh"
 
 check "make series" "$TOP/packaging/make-series"
-tree=$SCRATCH/linux
+rm -rf "$tree"
 mkdir "$tree"
 tar -C "$tree" --strip-components 1 -xf /usr/src/linux-source-6.12.tar.xz
 

@@ -23,7 +23,7 @@ for ((boots = 0; boots == 0 || SECONDS < ${FUZZ_SECONDS:-0}; boots++, MEMPROF_SE
 	cpu=${processors[boots % ${#processors[@]}]}
 	rm -f leaks
 	boot "$cpu, seed $MEMPROF_SEED" --kernel debug --append kmemleak=on --cpu "$cpu" --hostile \
-		--nodes 4 --memory 512M --timeout 7200 -- sh -c "$script" "$BUILD/selftests" \
+		--icount --nodes 4 --memory 512M --timeout 7200 -- sh -c "$script" "$BUILD/selftests" \
 		stress_test faults_test invariants_test
 	equal "$cpu, seed $MEMPROF_SEED: nothing has leaked" "" "$(cat leaks 2>&1)"
 done

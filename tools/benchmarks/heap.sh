@@ -13,9 +13,9 @@ cp "$BUILD/lib/libmemprof-heap.so" lib/
 work=(cache_bench -threads=1 -ops_per_thread=300000 -cache_size=$((64 << 20)))
 
 for ((run = 0; run < ${RUNS:-5}; run++)); do
-	measure plain "${work[@]}"
-	measure memprof bin/heaplog -q events "${work[@]}"
-	measure heaptrack heaptrack -o heaptrack "${work[@]}"
+	timed plain "${work[@]}"
+	timed memprof bin/heaplog -q events "${work[@]}"
+	timed heaptrack heaptrack -o heaptrack "${work[@]}"
 	grep -q ' lost 0 .*: tracked$' events || { cat events >&2; exit 1; }
 done
 

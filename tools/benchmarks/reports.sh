@@ -9,11 +9,11 @@ memprofctl import -o imported perf.data 2>errors || { cat errors >&2; exit 1; }
 bulk_trace bulk 8 10000000 8
 
 for ((run = 0; run < ${RUNS:-5}; run++)); do
-	measure perf perf report -i perf.data --stdio --mem-mode --sort sym
-	measure_report imported imported function
-	measure_report function bulk function
-	measure_report object bulk object
-	measure_report window bulk object --time 50%,51%
+	timed perf perf report -i perf.data --stdio --mem-mode --sort sym
+	timed_report imported imported function
+	timed_report function bulk function
+	timed_report object bulk object
+	timed_report window bulk object --time 50%,51%
 done
 
 time_rows "--by function against perf report, 3.6M samples" imported perf 0.10

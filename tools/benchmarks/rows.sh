@@ -50,14 +50,9 @@ target_unit() {
 	if is_native; then echo "TSC cycles"; else echo instructions; fi
 }
 
-# measure NAME COMMAND...: runs it once more, and keeps its output in NAME.out.
-measure() {
-	local name=$1 TIMEFORMAT='%3R %3U %3S'
-
-	shift
-	{ time /usr/bin/time -o peak -f %M "$@" >"$name.out" 2>errors; } 2>seconds ||
-		{ cat errors >&2; exit 1; }
-	cat seconds peak | xargs | awk '{ print $1, $2 + $3, $4 / 1024 }' >>"$name.runs"
+# timed NAME COMMAND...: runs it once more, and keeps its output in NAME.out.
+timed() {
+	measure "$1.runs" "${@:2}" >"$1.out" 2>errors || { cat errors >&2; exit 1; }
 }
 
 # Whatever else the machine does can only add time, so the best run counts.
@@ -69,7 +64,7 @@ wall() { least "$1" 1; }
 cpu() { least "$1" 2; }
 peak_mib() { cut -d ' ' -f 3 "$1.runs" | sort -g | tail -n 1; }
 
-# time_rows WHAT OURS PEER [MUST]: compares two names given to measure().
+# time_rows WHAT OURS PEER [MUST]: compares two names given to timed().
 time_rows() {
 	row "$1, s" "$(wall "$2")" "$(wall "$3")" "${4-}"
 	row "  in CPU time" "$(cpu "$2")" "$(cpu "$3")"
@@ -83,9 +78,9 @@ bulk_trace() {
 	END
 }
 
-# measure_report NAME TRACE KEY [OPTION...]
-measure_report() {
-	measure "$1" memprofctl report -i "$2" --format json --by "${@:3}"
+# timed_report NAME TRACE KEY [OPTION...]
+timed_report() {
+	timed "$1" memprofctl report -i "$2" --format json --by "${@:3}"
 }
 
 # memory_row WHAT NAME: the budget is 64 MiB, and 200 bytes for each object that was sampled.

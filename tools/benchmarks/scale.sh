@@ -9,8 +9,8 @@ bulk_trace tenth 768 10000000 10000
 bulk_trace whole 768 100000000 10000
 
 for key in function object; do
-	measure_report "tenth-$key" tenth $key
-	measure_report "whole-$key" whole $key
+	timed_report "tenth-$key" tenth $key
+	timed_report "whole-$key" whole $key
 	time_rows "--by $key, 100M samples against 10M" "whole-$key" "tenth-$key" 10
 	row "  in peak MiB" "$(peak_mib "whole-$key")" "$(peak_mib "tenth-$key")"
 	memory_row "--by $key, 100M samples" "whole-$key"

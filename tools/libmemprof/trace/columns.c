@@ -109,6 +109,14 @@ static void split(u8 (*restrict planes)[PLANE_ROOM], const u64 *restrict values,
 	}
 }
 
+/* Most dictionaries are so small that their indices have only this plane. */
+static void split_lowest(u8 *restrict plane, const u64 *restrict values, u32 count)
+{
+	for (size_t done = 0; done < count; done += COLUMN_STEP)
+		for (size_t i = 0; i < COLUMN_STEP; i++)
+			plane[done + i] = values[done + i];
+}
+
 void column_put(struct bytes *out, enum column_id id, struct column *column, u32 count,
 		struct ZSTD_CCtx_s *zstd)
 {
@@ -122,7 +130,9 @@ void column_put(struct bytes *out, enum column_id id, struct column *column, u32
 	bytes_put_number(out, count);
 	bytes_put_number(out, nr_planes);
 	for (u32 i = 0; i < nr_planes; i++) {
-		if (i % 4 == 0)
+		if (nr_planes == 1)
+			split_lowest(planes[0], column->values, count);
+		else if (i % 4 == 0)
 			split(planes, column->values, count, i * 8);
 		put_plane(out, planes[i % 4], count, column->bits >> i * 8, zstd);
 	}

@@ -6,6 +6,7 @@
  * shell and time(1) round to milliseconds or worse, which is a million instructions in the guest.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -22,8 +23,7 @@ int main(int argc, char **argv)
 {
 	u64 start = clock_ns(CLOCK_MONOTONIC), elapsed;
 	struct rusage usage;
-	int status;
-	FILE *file;
+	int status, fd;
 	pid_t pid;
 
 	if (argc < 3)
@@ -39,12 +39,10 @@ int main(int argc, char **argv)
 	if (status)
 		errx(1, "%s failed", argv[2]);
 
-	file = fopen(argv[1], "a");
-	if (!file)
-		err(1, "%s", argv[1]);
-	fprintf(file, "%f %f %f\n", elapsed / 1e9,
-		seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss / 1024.0);
-	if (fclose(file))
+	fd = open(argv[1], O_WRONLY | O_CREAT | O_APPEND, 0666);
+	if (fd < 0 ||
+	    dprintf(fd, "%f %f %f\n", elapsed / 1e9,
+		    seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss / 1024.0) < 0)
 		err(1, "%s", argv[1]);
 	return 0;
 }

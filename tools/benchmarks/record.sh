@@ -9,7 +9,7 @@ short=9000000 long=21000000 unit=instructions
 ! is_native || unit=nanoseconds
 declare -p short long unit >settings
 
-on_target <<'END'
+on_target --kernel release <<'END'
 . ./settings
 results=$PWD
 cd "$(mktemp -d)"

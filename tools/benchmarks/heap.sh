@@ -12,7 +12,7 @@ cp "$BUILD/lib/libmemprof-heap.so" lib/
 # One thread leaves a core of a small machine to the process that reads the events.
 work=(cache_bench -threads=1 -ops_per_thread=300000 -cache_size=$((64 << 20)))
 
-for ((run = 0; run < ${RUNS:-5}; run++)); do
+for ((run = 0; run < ${RUNS:-3}; run++)); do
 	timed plain "${work[@]}"
 	timed memprof bin/heaplog -q events "${work[@]}"
 	timed heaptrack heaptrack -o heaptrack "${work[@]}"

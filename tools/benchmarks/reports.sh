@@ -8,7 +8,7 @@ mkperf bulk 3600000 perf.data
 memprofctl import -o imported perf.data 2>errors || { cat errors >&2; exit 1; }
 bulk_trace bulk 8 10000000 8
 
-for ((run = 0; run < ${RUNS:-5}; run++)); do
+for ((run = 0; run < ${RUNS:-3}; run++)); do
 	timed perf perf report -i perf.data --stdio --mem-mode --sort sym
 	timed_report imported imported function
 	timed_report function bulk function

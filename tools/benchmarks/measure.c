@@ -42,7 +42,8 @@ int main(int argc, char **argv)
 	fd = open(argv[1], O_WRONLY | O_CREAT | O_APPEND, 0666);
 	if (fd < 0 ||
 	    dprintf(fd, "%f %f %f\n", elapsed / 1e9,
-		    seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss / 1024.0) < 0)
+		    seconds(usage.ru_utime) + seconds(usage.ru_stime),
+		    usage.ru_maxrss / 1024.0) < 0)
 		err(1, "%s", argv[1]);
 	return 0;
 }

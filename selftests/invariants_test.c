@@ -232,7 +232,11 @@ TEST_F(accounting, stopping_at_any_count_leaves_the_hardware_off)
 	EXPECT_EQ(0, samples_in(r, &stores, 0));
 }
 
-/* With no switch to rescue it, a unit that has lost an interrupt would stall for good. */
+/*
+ * The hostile model loses one interrupt in 512. The few switches that the fair server forces would
+ * rescue some hundred samples each. The watchdog does that every 4 ms, and the work takes 150 ms
+ * even at an instruction a nanosecond.
+ */
 TEST_F(accounting, a_cpu_that_never_switches_goes_on_sampling)
 {
 	struct sched_param priority = { 1 };
@@ -241,8 +245,8 @@ TEST_F(accounting, a_cpu_that_never_switches_goes_on_sampling)
 
 	ASSERT_NE(MAP_FAILED, page);
 	must(sched_setscheduler(0, SCHED_FIFO, &priority));
-	until(__atomic_load_n(&page->sum.taken, __ATOMIC_RELAXED) >= WANTED)
-		work_loads(100);
+	work_loads(150000);
+	EXPECT_LE(8000, page->sum.taken);
 }
 
 TEST_HARNESS_MAIN

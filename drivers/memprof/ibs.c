@@ -7,7 +7,6 @@
 #include <linux/hash.h>
 #include <linux/memprof.h>
 #include <linux/random.h>
-#include <asm/nmi.h>
 #include <asm/perf_event.h>
 
 #include "engine.h"
@@ -171,6 +170,7 @@ static __always_inline void take_sample(struct memprof_context *ctx)
 	ctx->sum.filtered++;
 }
 
+/* Returns 1 if the NMI was ours. */
 int memprof_ibs_nmi(void)
 {
 	struct memprof_context *ctx = this_cpu_read(owner);
@@ -178,9 +178,9 @@ int memprof_ibs_nmi(void)
 
 	if (unlikely(!(ctl & CTL_VALID))) {
 		if (!this_cpu_read(late_nmis))
-			return NMI_DONE;
+			return 0;
 		this_cpu_dec(late_nmis);
-		return NMI_HANDLED;
+		return 1;
 	}
 
 	this_cpu_or(late_nmis, 1);
@@ -189,14 +189,14 @@ int memprof_ibs_nmi(void)
 		this_cpu_write(owner, NULL);
 		ctx->count = fresh_count(ctx);
 		disable(ctl);
-		return NMI_HANDLED;
+		return 1;
 	}
 
 	/* The hardware's random bits keep a loop from aliasing with the period. */
 	ctl = model.caps & IBS_CAP_COUNT_RW ? ctl & CTL_RANDOM_COUNT : 0;
 	ctx->count = ctl >> CTL_COUNT_SHIFT;
 	enable(ctx->hardware | ctl);
-	return NMI_HANDLED;
+	return 1;
 }
 
 static void ibs_start(struct memprof_context *ctx)

@@ -165,10 +165,12 @@ const char *heap_explain(enum heap_status status)
 		       "blocks; build it for x86-64";
 	case HEAP_OWN_ALLOCATOR:
 		return "a program has its own malloc(), whose memory shows as mappings, not blocks; "
-		       "link the allocator as a shared library, or name ranges with <memprof/pool.h>";
+		       "link the allocator as a shared library, or name ranges with "
+		       "<memprof/pool.h>";
 	case HEAP_NOT_LOADED:
 		return "no program loaded the allocation tracker, so heaps show as mappings, not "
-		       "blocks; check that the command uses glibc 2.35 or later and may read " TRACKER_FILE;
+		       "blocks; check that the command uses glibc 2.35 or later and may read "
+		       TRACKER_FILE;
 	default:
 		return NULL;
 	}

@@ -40,7 +40,7 @@ static inline const struct memprof_pool_hooks *memprof_pool_find_hooks(void)
  * The range takes the place of what it lies in until memprof_pool_free(). Its allocation site
  * is the call chain of this call. It is recorded whatever the minimum size.
  */
-static inline __attribute__((always_inline))
+static __attribute__((always_inline)) inline
 void memprof_pool_alloc(const void *start, size_t size, const char *name)
 {
 	const struct memprof_pool_hooks *hooks = memprof_pool_find_hooks();

@@ -26,8 +26,8 @@ bool memprof_find_page(unsigned long address, struct memprof_page *page)
 	pgd_t *pgdp, pgd;
 	p4d_t *p4dp, p4d;
 	pud_t *pudp, pud;
-	pte_t *ptep, pte;
 	pmd_t pmd;
+	pte_t pte;
 
 	lockdep_assert_irqs_disabled();
 	if (address >= TASK_SIZE_MAX)
@@ -55,11 +55,8 @@ bool memprof_find_page(unsigned long address, struct memprof_page *page)
 	if (pmd_leaf(pmd))
 		return describe(page, address, pmd_pfn(pmd), pmd_flags(pmd), PMD_SHIFT);
 
-	ptep = pte_offset_map(&pmd, address);
-	if (!ptep)
-		return false;
-	pte = ptep_get_lockless(ptep);
-	pte_unmap(ptep);
+	/* x86-64 has no high memory to map, and IRQs off is an RCU read section. */
+	pte = ptep_get_lockless(pte_offset_kernel(&pmd, address));
 	if (!pte_present(pte))
 		return false;
 	return describe(page, address, pte_pfn(pte), pte_flags(pte), PAGE_SHIFT);

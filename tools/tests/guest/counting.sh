@@ -42,8 +42,9 @@ count_all() {
 
 	# It ends once three intervals have been printed.
 	attempt intervals memprofctl stat -c 1024 --all-user -I 100 --per-cpu --format csv \
-		-o intervals.csv -- sh -c "known ${both[*]}"'
-		until [ "$(grep -c ,total, intervals.csv)" -ge 3 ]; do sleep 0.1; done'
+		-o /tmp/intervals.csv -- sh -c "known ${both[*]}"'
+		until [ "$(grep -c ,total, /tmp/intervals.csv)" -ge 3 ]; do sleep 0.1; done'
+	cp /tmp/intervals.csv .
 	attempt text memprofctl stat -e cycles,page-faults -- sh -c 'exit 7' >text.out
 	attempt timer memprofctl stat --engine timer --format json -- true >timer.json
 	attempt user setpriv --reuid 1000 --regid 1000 --clear-groups \

@@ -26,11 +26,13 @@ failures() {
 	wait "$recorder"
 	echo $? >term.status
 
-	start memprofctl record "${quick[@]}" -o killed.data -- "${work[@]}" ready wait 2>killed.err
+	start memprofctl record "${quick[@]}" -o /tmp/killed.data -- "${work[@]}" ready wait \
+		2>killed.err
 	recorder=$!
-	until memprofctl dump -i killed.data 2>/dev/null | grep -q known_load; do sleep 0.5; done
+	until memprofctl dump -i /tmp/killed.data 2>/dev/null | grep -q known_load; do sleep 0.5; done
 	kill -KILL "$recorder"
 	wait "$recorder"
+	cp /tmp/killed.data .
 	rec again -p "$ready" -- sh -c 'kill -INT $PPID; exec sleep 1000'
 	kill "$ready"
 

@@ -25,16 +25,17 @@ record_all() {
 	mkdir /dev/shm/app
 	cp bfd /dev/shm/app/server
 	mkfifo /dev/shm/gate
-	rec container "${how[@]}" unshare --mount --pid --fork sh -c '
+	rec container -o /run/container.data "${how[@]}" unshare --mount --pid --fork sh -c '
 		mount -t tmpfs none /dev/shm/app && mount -t tmpfs none /tmp &&
 		cp lld /dev/shm/app/server &&
 		exec /dev/shm/app/server self jit "run=: </dev/shm/gate" map' &
-	until memprofctl report -i container.data --by function --limit 0 2>&1 | grep -qF '[jit]'; do
+	until memprofctl report -i /run/container.data --by function --limit 0 2>&1 | grep -qF '[jit]'; do
 		[ ! -e container.status ] || return
 		sleep 0.5
 	done
 	: >/dev/shm/gate
 	wait
+	cp /run/container.data .
 
 	# /tmp is an overlay, where stat() and the kernel's records number files differently.
 	cp bfd one.so /tmp && cd /tmp || return

@@ -46,7 +46,8 @@ static int fail_each(long (*attempt)(void), void (*check)(long result))
 	bool struck = true;
 	int refusals = 0;
 
-	allow_faults();
+	if (!fail_nth)
+		allow_faults();
 	for (int nth = 1; struck; nth++) {
 		long result = (arm(nth), attempt());
 
@@ -188,7 +189,9 @@ TEST_F(faults, a_child_that_cannot_inherit_is_counted)
 
 	rings = rings_open(0, 256 * KIB, 0);
 	start(0, SPARSE(INTO(rings, MEMPROF_F_INHERIT)));
-	fail_each(give_birth, reap);
+	/* Caches change how often a fork allocates, so one sweep can step over ours. */
+	for (int sweep = 0; sweep < 8; sweep++)
+		fail_each(give_birth, reap);
 	sum = finish(rings);
 	EXPECT_LE(2, sum.missed_threads);
 	EXPECT_EQ(births + 1, sum.missed_threads + rings->count[MEMPROF_RECORD_TOTALS]);

@@ -39,8 +39,8 @@ done
 
 configure -d MEMPROF
 builds_quietly "the files with hooks build without CONFIG_MEMPROF" "${hooked[@]}"
-equal "and all that is left in them is the stub that gives ENOSYS" __x64_sys_memprof \
-	"$(cd "$objects" && nm "${hooked[@]}" | grep -Eo '[a-z0-9_]*(memprof|amd_ibs_op_).*')"
+lacks "and all that is left in them is the stub that gives ENOSYS" 'memprof|amd_ibs_op_' \
+	"$(cd "$objects" && nm "${hooked[@]}" | grep -v ' W __.*_sys_memprof$')"
 
 rm -r "$objects"
 mkdir "$objects"

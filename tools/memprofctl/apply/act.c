@@ -7,6 +7,7 @@
 #include <numaif.h>
 #include <unistd.h>
 
+#include "cli/plural.h"
 #include "session/host.h"
 #include "util/clock.h"
 #include "util/io.h"
@@ -126,7 +127,7 @@ static char *move_range(const struct step *step, u32 pid, struct error *error)
 			  present ? "they are shared, or the node is full" : "none is in memory");
 		return NULL;
 	}
-	return xasprintf("%llu of %llu pages", arrived, present);
+	return xasprintf("%llu of %s", arrived, COUNTED(present, "page", "pages"));
 }
 
 char *step_act(const struct step *step, struct error *error)

@@ -1,28 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/message.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "cli/value.h"
+#include "util/clock.h"
 
-#define FIRST_DELAY_NS	300000000
-#define REDRAW_NS	100000000
+#define FIRST_DELAY_NS	(300 * NSEC_PER_MSEC)
+#define REDRAW_NS	(100 * NSEC_PER_MSEC)
 
 static const char *current_label;
 static uint64_t next_draw;
 static bool drawn;
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
 
 void progress_begin(const char *label)
 {
@@ -30,16 +22,16 @@ void progress_begin(const char *label)
 
 	parse_duration(getenv("MEMPROF_PROGRESS_DELAY") ?: "", &delay);
 	current_label = terminal_is_capable(stderr) ? label : NULL;
-	next_draw = now() + delay;
+	next_draw = clock_ns(CLOCK_MONOTONIC) + delay;
 }
 
 void progress_update(uint64_t done, uint64_t total)
 {
 	char *line, *fitted;
 
-	if (!current_label || now() < next_draw)
+	if (!current_label || clock_ns(CLOCK_MONOTONIC) < next_draw)
 		return;
-	next_draw = now() + REDRAW_NS;
+	next_draw = clock_ns(CLOCK_MONOTONIC) + REDRAW_NS;
 	if (total)
 		line = xasprintf("%s: %.0f%%", current_label, 100.0 * done / total);
 	else

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "diff/compare.h"
 #include "filter/label.h"
-#include "render/cell.h"
 #include "render/render.h"
+#include "table/spelling.h"
 #include "verdict/describe.h"
 
 static struct {

@@ -2,8 +2,9 @@
 /* What every result says about the trace that it came from, and about how far to trust it. */
 #include <string.h>
 
+#include "cli/plural.h"
 #include "filter/query.h"
-#include "render/cell.h"
+#include "table/spelling.h"
 
 #define PERCENT(part, whole) READABLE(cell_percent(part, whole))
 
@@ -91,9 +92,9 @@ static void note_throttling(const struct trace_totals *totals, struct document *
 	else
 		share = xstrdup("");
 	document_add_note(document,
-			  "Sampling was throttled %llu times%s, so busy phases count for "
+			  "Sampling was throttled %s%s, so busy phases count for "
 			  "too little. Record with a longer period (-c).",
-			  totals->throttles, share);
+			  COUNTED(totals->throttles, "time", "times"), share);
 	free(share);
 }
 
@@ -104,17 +105,21 @@ static void note_losses(const struct trace_info *info, struct document *document
 	if (info->warning)
 		document_add_note(document, "The file is incomplete: this covers the part that is whole.");
 	if (totals->lost)
-		document_add_note(document, "%llu samples (%s) were lost, so shares may be skewed. "
-				  "Record with a longer period (-c).", totals->lost,
+		document_add_note(document, "%s lost (%s), so shares may be skewed. "
+				  "Record with a longer period (-c).",
+				  COUNTED(totals->lost, "sample was", "samples were"),
 				  PERCENT(totals->lost, kept_or_lost(info)));
 	if (totals->lost_events)
-		document_add_note(document, "%llu mapping or task events were lost, so some names may "
-				  "be wrong or missing.", totals->lost_events);
+		document_add_note(document, "%s lost, so some names may be wrong or missing.",
+				  COUNTED(totals->lost_events, "mapping or task event was",
+					  "mapping or task events were"));
 	if (totals->lost_heap)
-		document_add_note(document, "%llu heap events were lost, so some blocks may be wrong "
-				  "or missing.", totals->lost_heap);
+		document_add_note(document, "%s lost, so some blocks may be wrong or missing.",
+				  COUNTED(totals->lost_heap, "heap event was", "heap events were"));
 	if (totals->lost_touches)
-		document_add_note(document, "%llu first touches were lost.", totals->lost_touches);
+		document_add_note(document, "%s lost.",
+				  COUNTED(totals->lost_touches, "first touch was",
+					  "first touches were"));
 	note_throttling(totals, document);
 }
 
@@ -160,10 +165,12 @@ static void add_title(const struct query *query, struct document *document)
 	size_t size;
 	FILE *out = alloc_checked(open_memstream(&title, &size));
 
-	fprintf(out, "%s: %llu", info->name, query->totals.tally.samples);
+	fprintf(out, "%s: ", info->name);
 	if (query->filtered)
-		fprintf(out, " of %llu", info->samples);
-	fprintf(out, " samples over %.3f s",
+		fprintf(out, "%llu of ", query->totals.tally.samples);
+	fprintf(out, "%s over %.3f s",
+		COUNTED(query->filtered ? info->samples : query->totals.tally.samples, "sample",
+			"samples"),
 		(query->totals.last_time - query->totals.first_time) / 1e9);
 	fprintf(out, " (%s", machine->engine ?: "unknown engine");
 	if (machine->period)
@@ -179,16 +186,17 @@ static void add_locality(const struct tally *all, struct document *document)
 	u64 placed = all->local + all->remote, dram = all->local_dram + all->remote_dram;
 
 	if (placed)
-		document_add_paragraph(document, STYLE_PLAIN, "Remote pages: %s of the %llu samples "
+		document_add_paragraph(document, STYLE_PLAIN, "Remote pages: %s of the %s "
 				       "with known nodes, cache hits included",
-				       PERCENT(all->remote, placed), placed);
+				       PERCENT(all->remote, placed),
+				       COUNTED(placed, "sample", "samples"));
 	else
 		document_add_paragraph(document, STYLE_PLAIN,
 				       "Remote pages: unknown, as no sample has both nodes");
 	if (dram)
-		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s of the %llu "
-				       "samples that DRAM served",
-				       PERCENT(all->remote_dram, dram), dram);
+		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s of the %s "
+				       "that DRAM served", PERCENT(all->remote_dram, dram),
+				       COUNTED(dram, "sample", "samples"));
 	else
 		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s",
 				       all->levelled ? "none, as DRAM served no sample" :

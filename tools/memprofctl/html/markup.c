@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "cli/plural.h"
 #include "cli/text.h"
-#include "render/cell.h"
+#include "table/spelling.h"
 
 #define MAX_WIDTH	300
 /* Characters that have no width would else escape the cut. */
@@ -113,6 +114,7 @@ void html_table(FILE *out, const struct table *table)
 	if (!rows)
 		html_element(out, "p class=note", "No rows.");
 	if (left_out)
-		fprintf(out, "<p class=note>%zu more rows are left out.</p>\n", left_out);
+		fprintf(out, "<p class=note>%s left out.</p>\n",
+			COUNTED(left_out, "more row is", "more rows are"));
 	free(tags);
 }

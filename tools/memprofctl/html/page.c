@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "html/page.h"
 
+#include "cli/plural.h"
 #include "html/assets.h"
 #include "html/markup.h"
 #include "html/plot.h"
-#include "render/cell.h"
+#include "report/matrix.h"
 #include "report/ranking.h"
-#include "verdict/rows.h"
+#include "report/verdict_rows.h"
+#include "table/spelling.h"
 #include "verdict/story.h"
 
 #define MAX_FINDINGS	10
@@ -58,15 +60,12 @@ static void print_node(FILE *out, const char *lead, u16 node)
 
 static u64 heat_of(const struct study *study, u16 from, u16 to, enum matrix_measure measure)
 {
-	const struct tally *tally = matrix_get(&study->matrix, from, to);
-
-	return measure == MATRIX_PAGES ? tally->samples : tally->local_dram + tally->remote_dram;
+	return matrix_count(matrix_get(&study->matrix, from, to), measure);
 }
 
 static void print_heat_map(FILE *out, const struct study *study, enum matrix_measure measure)
 {
-	const struct tally *run = &study->query->totals.tally;
-	u64 whole = measure == MATRIX_PAGES ? run->samples : run->local_dram + run->remote_dram;
+	u64 whole = matrix_count(&study->query->totals.tally, measure);
 	struct matrix_axes axes;
 	size_t rows, columns;
 	u64 hottest = 1;
@@ -93,9 +92,10 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 			u16 from = axes.cpu_nodes[row], to = axes.mem_nodes[column];
 			u64 count = heat_of(study, from, to, measure);
 
-			fprintf(out, "<td class=%s style=\"--heat:%.0f%%\" title=\"%llu samples\">",
+			fprintf(out, "<td class=%s style=\"--heat:%.0f%%\" title=\"%s\">",
 				max(from, to) == TRACE_NO_NODE ? "unplaced" :
-				from == to ? "local" : "remote", 70.0 * count / hottest, count);
+				from == to ? "local" : "remote", 70.0 * count / hottest,
+				COUNTED(count, "sample", "samples"));
 			fprintf(out, "%s</td>", READABLE(cell_percent(count, whole)));
 		}
 	}

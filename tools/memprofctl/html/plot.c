@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "html/plot.h"
 
+#include "cli/plural.h"
 #include "html/assets.h"
 #include "html/markup.h"
-#include "render/cell.h"
+#include "table/spelling.h"
 #include "verdict/describe.h"
 
 #define LEFT		70
@@ -184,8 +185,8 @@ static void draw_legend(const struct plot *plot, const struct replay *replay)
 	draw_key(plot->out, "places", "local", "local page");
 	draw_key(plot->out, "places", "remote", "remote page");
 	fprintf(plot->out, "<span>&bull; load</span><span>+ store</span>\n");
-	fprintf(plot->out, "<span>%u of %llu samples</span></p>\n", plot->points->count,
-		plot->points->seen);
+	fprintf(plot->out, "<span>%u of %s</span></p>\n", plot->points->count,
+		COUNTED(plot->points->seen, "sample", "samples"));
 }
 
 void html_plot(FILE *out, const struct finding *finding, const struct points *points)

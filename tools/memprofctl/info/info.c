@@ -10,8 +10,8 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "info/info.h"
-#include "render/cell.h"
 #include "session/diagnose.h"
+#include "table/spelling.h"
 
 #define LABEL_WIDTH 14
 

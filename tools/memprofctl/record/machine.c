@@ -2,8 +2,8 @@
 #include <sys/utsname.h>
 
 #include "record/machine.h"
-#include "render/cell.h"
 #include "session/host.h"
+#include "table/spelling.h"
 #include "util/clock.h"
 
 static u32 recording_flags(const struct session_setup *setup)

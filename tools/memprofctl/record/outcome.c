@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/message.h"
 #include "record/outcome.h"
-#include "render/cell.h"
+#include "table/spelling.h"
 #include "util/clock.h"
 
 #define COUNT(n)	READABLE(cell_count(n))

@@ -2,9 +2,10 @@
 /* CSV as in RFC 4180, but with plain newlines. A row is always one line. */
 #include <string.h>
 
+#include "cli/plural.h"
 #include "cli/text.h"
-#include "render/cell.h"
 #include "render/formats.h"
+#include "table/spelling.h"
 
 /* A spreadsheet would run such a cell, unless an apostrophe goes first. */
 static bool is_formula(const char *text)
@@ -82,8 +83,8 @@ static void print_document(FILE *out, const struct document *document)
 		for (size_t row = 0; row < table->row_count; row++)
 			print_row(&stream, table_row(table, row));
 		if (table->rows_left_out)
-			msg_note("%zu more rows are left out; --limit 0 shows all",
-				 table->rows_left_out);
+			msg_note("%s left out; --limit 0 shows all",
+				 COUNTED(table->rows_left_out, "more row is", "more rows are"));
 	}
 	for (size_t i = 0; i < document->note_count; i++)
 		msg_note("%s", document->notes[i]);

@@ -4,9 +4,9 @@
  * of a dump in memory, and would refuse both names that are not UTF-8 and counts above 2^63.
  */
 #include "cli/text.h"
-#include "render/cell.h"
 #include "render/formats.h"
 #include "render/json.h"
+#include "table/spelling.h"
 
 static void print_character(FILE *out, const char **text)
 {

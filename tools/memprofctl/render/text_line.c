@@ -3,8 +3,8 @@
 
 #include "cli/terminal.h"
 #include "cli/text.h"
-#include "render/cell.h"
 #include "render/text_line.h"
+#include "table/spelling.h"
 
 #define BELOW_INDENT 6
 

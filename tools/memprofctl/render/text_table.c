@@ -2,9 +2,9 @@
 /* Measures a table's columns, and fits them to the terminal. */
 #include "cli/terminal.h"
 #include "cli/text.h"
-#include "render/cell.h"
 #include "render/formats.h"
 #include "render/text_line.h"
+#include "table/spelling.h"
 
 #define GAP		2
 /* Names shrink to the first width before optional columns go, and to the second after that. */

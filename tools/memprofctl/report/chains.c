@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "filter/label.h"
-#include "render/cell.h"
 #include "report/chains.h"
+#include "table/spelling.h"
 
 /* The callers' names, ended by NULL. The caller frees the array alone. */
 static const char **list_callers(const struct replay *replay, u32 stack)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/plural.h"
 #include "report/histogram.h"
 
 /* Step N holds the latencies from 2^N to 2^(N+1) - 1. */
@@ -43,8 +44,10 @@ static int build(const struct report_request *request, struct document *document
 	histogram_finish(&histogram, request, document);
 	document_set(document, "without_latency", cell_count(whole->samples - whole->timed));
 	if (whole->timed < whole->samples)
-		document_add_note(document, "%llu samples have no latency, and are in no row.",
-				  whole->samples - whole->timed);
+		document_add_note(document, "%s in no row.",
+				  COUNTED(whole->samples - whole->timed,
+					  "sample has no latency, and is",
+					  "samples have no latency, and are"));
 	return status;
 }
 

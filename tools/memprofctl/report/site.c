@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "verdict/rows.h"
+#include "report/verdict_rows.h"
 
 static int build(const struct report_request *request, struct document *document)
 {

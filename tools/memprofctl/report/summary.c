@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report that is made without --by: the verdicts, on one screen. */
 #include "render/render.h"
+#include "report/matrix.h"
+#include "report/verdict_rows.h"
 #include "verdict/describe.h"
-#include "verdict/rows.h"
 #include "verdict/story.h"
 
 #define SCREEN_LINES	23	/* and one for the prompt */

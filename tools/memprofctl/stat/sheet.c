@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/cell.h"
 #include "session/host.h"
 #include "stat/sheet.h"
+#include "table/spelling.h"
 
 static const char *const scopes[] = { "total", "thread", "cpu", "cgroup" };
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "render/cell.h"
 #include "render/formats.h"
+#include "table/spelling.h"
 #include "top/screen.h"
 
 /* The list keeps its title, its heading and some rows; all else makes way in a low window. */

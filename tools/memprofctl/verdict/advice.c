@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "verdict/advice.h"
 
-#include "render/cell.h"
+#include "cli/plural.h"
+#include "table/spelling.h"
 #include "verdict/describe.h"
 
 #define SMALL_BYTES		4096
@@ -223,8 +224,9 @@ static double part_fields(struct advice *advice, const struct finding *finding)
 	advice->call = xasprintf("alignas(%d)", LINE_SIZE);
 	advice->text = xasprintf("pad the fields at offsets %s to a cache line each: %s", offsets,
 				 advice->call);
-	advice->effect = xasprintf("%s sampled stores no longer take the line from another core",
-				   READABLE(cell_count(finding->falsely_shared)));
+	advice->effect = xasprintf("%s the line from another core",
+				   COUNTED(finding->falsely_shared, "sampled store no longer takes",
+					   "sampled stores no longer take"));
 	free(offsets);
 	return 1;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "verdict/story.h"
 
+#include "cli/plural.h"
 #include "filter/label.h"
-#include "render/cell.h"
+#include "table/spelling.h"
 #include "verdict/advice.h"
 #include "verdict/describe.h"
 
@@ -112,8 +113,9 @@ char *story_run(const struct study *study)
 	const struct query_totals *totals = &study->query->totals;
 	const struct trace_info *info = study->query->info;
 
-	return xasprintf("%s: %llu samples over %.3f s (%s%s%s), 95%% intervals", info->name,
-			 totals->tally.samples, (totals->last_time - totals->first_time) / 1e9,
+	return xasprintf("%s: %s over %.3f s (%s%s%s), 95%% intervals", info->name,
+			 COUNTED(totals->tally.samples, "sample", "samples"),
+			 (totals->last_time - totals->first_time) / 1e9,
 			 info->machine.engine ?: "unknown engine",
 			 study->emulated ? ", emulated" : "",
 			 study->query->filtered ? ", filtered" : "");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "verdict/study.h"
 
-#include "render/cell.h"
+#include "table/spelling.h"
 #include "verdict/stats.h"
 
 #define MAX_LOST	0.2

@@ -3,8 +3,8 @@
 #ifndef VERDICT_STUDY_H
 #define VERDICT_STUDY_H
 
+#include "filter/node_matrix.h"
 #include "filter/query.h"
-#include "report/matrix.h"
 #include "verdict/usage.h"
 
 /* A later pass that wants the same gives objects the same ids. */

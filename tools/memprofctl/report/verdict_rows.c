@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "verdict/rows.h"
-
 #include "filter/label.h"
 #include "report/ranking.h"
+#include "report/verdict_rows.h"
 #include "verdict/advice.h"
 #include "verdict/describe.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How a cell is spelt, for people and for programs. */
-#ifndef RENDER_CELL_H
-#define RENDER_CELL_H
+#ifndef TABLE_SPELLING_H
+#define TABLE_SPELLING_H
 
 #include "table/table.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Findings as rows of a table. */
-#ifndef VERDICT_ROWS_H
-#define VERDICT_ROWS_H
+#ifndef REPORT_VERDICT_ROWS_H
+#define REPORT_VERDICT_ROWS_H
 
 #include "report/report.h"
 #include "verdict/finding.h"

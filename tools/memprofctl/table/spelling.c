@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "render/cell.h"
+#include "table/spelling.h"
 
 #define BAR_WIDTH 24
 

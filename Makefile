@@ -13,8 +13,9 @@ export KSRC KCONFIG
 tools:
 	@$(TOOLS_MAKE) tools
 
+# FOR="tools kernel" installs only those groups of scripts/packages.
 setup:
-	@scripts/setup
+	@scripts/setup $(FOR)
 
 test-programs:
 	@$(TOOLS_MAKE) tools test-programs
@@ -51,10 +52,13 @@ soak: setup
 install:
 	@$(TOOLS_MAKE) install
 
-series: setup
+series:
+	@scripts/setup series
 	@packaging/make-series
 
-deb: setup
+# This one runs on servers, which should not get the tests' packages.
+deb:
+	@scripts/setup tools series kernel
 	@$(MAKE) tools
 	@packaging/make-debs
 

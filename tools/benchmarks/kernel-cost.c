@@ -20,6 +20,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <x86intrin.h>
@@ -57,6 +58,21 @@ static void arithmetic(long rounds)
 static void switches(long rounds)
 {
 	while (rounds--)
+		sched_yield();
+}
+
+/* It would hold a CPU for ever, so it dies with its parent however that ends. */
+static void start_partner(void)
+{
+	pid_t parent = getpid(), child = fork();
+
+	if (child < 0)
+		err(1, "cannot fork");
+	if (child)
+		return;
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+		_exit(1);
+	for (;;)
 		sched_yield();
 }
 
@@ -137,7 +153,6 @@ int main(int argc, char **argv)
 {
 	bool switching = argc == 3 && !strcmp(argv[1], "switches");
 	__u64 period = switching ? LONG_PERIOD : PERIOD;
-	pid_t partner = 0;
 	cpu_set_t cpus;
 
 	if (argc != 3)
@@ -154,11 +169,8 @@ int main(int argc, char **argv)
 	/* Under SCHED_FIFO every yield is a switch. */
 	if (switching && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		err(1, "cannot use SCHED_FIFO");
-	if (switching) {
-		partner = fork();
-		while (!partner)
-			sched_yield();
-	}
+	if (switching)
+		start_partner();
 
 	if (!strcmp(argv[2], "memprof"))
 		start_memprof(MEMPROF_ENGINE_IBS, period);
@@ -171,7 +183,5 @@ int main(int argc, char **argv)
 		measure(switches, SWITCHES);
 	else
 		measure(strcmp(argv[1], "loads") ? arithmetic : loads, ROUNDS);
-	if (partner > 0)
-		kill(partner, SIGKILL);
 	return 0;
 }

@@ -7,10 +7,12 @@
 on_target >runs <<'END'
 for work in loads arithmetic switches; do
 	for profiler in none memprof perf; do
-		echo "$work $profiler $(kernel-cost $work $profiler)"
+		echo -n "$work $profiler "
+		kernel-cost $work $profiler
 	done
 done
-echo "loads timer $(kernel-cost loads timer)"
+echo -n "loads timer "
+kernel-cost loads timer
 END
 
 # added WORK PROFILER COLUMN: what it adds for each sample or switch, in cycles (3) or MSRs (5).

@@ -16,8 +16,18 @@ calc() {
 	awk "BEGIN { printf \"%.6g\", ($1) }"
 }
 
+# A measurement that failed leaves no number, which awk would take for a very good 0.
+need_numbers() {
+	local value
+
+	for value in "${@:2}"; do
+		[[ $value =~ ^-?[0-9.]+(e[-+]?[0-9]+)?$ ]] || { echo "no result for: $1" >&2; exit 1; }
+	done
+}
+
 # row WHAT OURS PEER [MUST]: MUST is the largest ratio allowed.
 row() {
+	need_numbers "${@:1:3}"
 	awk -v what="$1" -v ours="$2" -v peer="$3" -v must="${4-}" 'BEGIN {
 		printf "%-58s %10.5g %10.5g %7.3f", what, ours, peer, ours / peer
 		if (must != "")
@@ -28,6 +38,7 @@ row() {
 
 # A figure with no peer.
 figure() {
+	need_numbers "$@"
 	printf '%-58s %10.5g\n' "$1" "$2"
 }
 

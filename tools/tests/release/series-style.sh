@@ -8,6 +8,14 @@ tree=$("$TOP/tools/vm/build-kernel" --source)
 check "make series" "$TOP/packaging/make-series"
 lacks "no sign-off is made up" '^Signed-off-by' "$(cat "$BUILD"/series/*.patch)"
 
+mkdir copy
+cp -r "$TOP"/{Documentation,drivers,include,packaging,patches,selftests,tools} copy
+touch copy/tools/memprofctl/new.c
+refused "a file that no patch takes is named" 1 'takes: tools/memprofctl/new.c$' \
+	copy/packaging/make-series
+rm copy/tools/memprofctl/new.c copy/tools/install.mk
+refused "and so is one that has gone" 1 'tools/install.mk' copy/packaging/make-series
+
 # FILE_PATH_CHANGES asks for a MAINTAINERS entry, which like the sign-off needs a person.
 for patch in "$BUILD"/series/*.patch; do
 	ignored=FILE_PATH_CHANGES

@@ -24,8 +24,8 @@ configure_small -e MEMPROF
 
 for patch in "$BUILD"/series/*.patch; do
 	name=${patch##*/}
+	check "$name applies" in_tree am --empty=drop "$patch"
 	[[ $name != 0000-* ]] || continue
-	check "$name applies" in_tree am "$patch"
 	configure -e MEMPROF
 	builds_quietly "$name: the kernel builds" vmlinux
 done

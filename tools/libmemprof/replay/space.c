@@ -302,21 +302,10 @@ void space_unmap(struct space *space, u64 start, u64 size)
 		punch(space, start, range_end(start, size));
 }
 
-void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u64 size)
+/* Puts at @start what @range has from @from on. */
+static void place_part(struct space *space, struct space_range range, u64 from, u64 start, u64 size)
 {
-	const struct space_range *old = space_find(space, old_start);
-	struct space_range range = old ? *old : (struct space_range){};
-	bool known = old;
-
-	space_unmap(space, old_start, old_size);
-	if (!known || range_end(start, size) == start) {
-		space_unmap(space, start, size);
-		return;
-	}
-	/* A part that leaves its mapping is a mapping of its own. */
-	if (old_start != range.start || range_end(old_start, old_size) < range.end)
-		range.serial = ++space->serial;
-	range.offset += old_start - range.start;
+	range.offset += from - range.start;
 	range.start = start;
 	range.end = range_end(start, size);
 	range.map.start = start;
@@ -324,7 +313,30 @@ void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u6
 	range.map.offset = range.offset;
 	range.mapping = 0;
 	range.object = 0;
-	place(space, &range);
+	if (range.end > start)
+		place(space, &range);
+}
+
+void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u64 size)
+{
+	const struct space_range *old = space_find(space, old_start);
+	struct space_range range, vacated;
+
+	if (!old) {
+		space_unmap(space, start, size);
+		return;
+	}
+	range = *old;
+	/* After MREMAP_DONTUNMAP no unmap follows, and the old place gets new private pages. */
+	if (start != old_start && !(range.map.flags & TRACE_MAP_SHARED)) {
+		vacated = range;
+		vacated.serial = ++space->serial;
+		place_part(space, vacated, old_start, old_start, old_size);
+	}
+	/* A part that leaves its mapping is a mapping of its own. */
+	if (old_start != range.start || range_end(old_start, old_size) < range.end)
+		range.serial = ++space->serial;
+	place_part(space, range, old_start, start, size);
 }
 
 void space_copy(struct space *child, const struct space *parent)

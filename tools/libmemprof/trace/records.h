@@ -159,7 +159,7 @@ struct trace_sample {
 enum trace_event_type {
 	TRACE_MAP = 1,		/* map: replaces whatever was there */
 	TRACE_UNMAP,		/* map.start and map.size */
-	TRACE_REMAP,		/* remap */
+	TRACE_REMAP,		/* remap: a TRACE_UNMAP follows for what is given up */
 	TRACE_COMM,		/* task.comm; also introduces a thread that was there already */
 	TRACE_FORK,		/* task: pid and tid are the child's; a new thread if pid != tid */
 	TRACE_EXEC,		/* task.comm and task.path: empties the address space */

@@ -88,26 +88,41 @@ static void describe_symbol(struct replay *replay, struct replay_object *object,
 	object->site = site_intern(replay, key, site);
 }
 
-static u32 static_object(struct replay *replay, struct task_process *process, u64 addr)
+static inline const struct space_image *image_at(struct task_process *process, u64 addr)
 {
 	static const struct space_image kernel;
-	bool in_kernel = is_kernel_address(addr);
-	const struct space_image *image = in_kernel ? &kernel :
-						      space_find_image(&process->space, addr);
-	const struct symtab *symtab = &replay->symtab;
-	const struct trace_symbol *symbol;
-	struct replay_object *object;
-	u32 scope, id, owner;
 
-	if (!image)
-		return 0;
-	scope = in_kernel ? SYMTAB_KERNEL : symtab_scope_of(symtab, image->module);
-	symbol = symtab_symbol(symtab, scope, TRACE_SYMBOL_DATA, addr - image->bias) ?:
-		 symtab_symbol(symtab, scope, TRACE_SYMBOL_SECTION, addr - image->bias);
+	return is_kernel_address(addr) ? &kernel : space_find_image(&process->space, addr);
+}
+
+static const struct trace_symbol *symbol_at(const struct symtab *symtab,
+					    const struct space_image *image, u64 addr)
+{
+	u32 scope = is_kernel_address(addr) ? SYMTAB_KERNEL :
+					      symtab_scope_of(symtab, image->module);
+
+	return symtab_symbol(symtab, scope, TRACE_SYMBOL_DATA, addr - image->bias) ?:
+	       symtab_symbol(symtab, scope, TRACE_SYMBOL_SECTION, addr - image->bias);
+}
+
+bool is_in_symbol(struct replay *replay, struct task_process *process, u64 addr)
+{
+	const struct space_image *image = image_at(process, addr);
+
+	return image && symbol_at(&replay->symtab, image, addr);
+}
+
+static u32 static_object(struct replay *replay, struct task_process *process, u64 addr)
+{
+	const struct space_image *image = image_at(process, addr);
+	const struct trace_symbol *symbol = image ? symbol_at(&replay->symtab, image, addr) : NULL;
+	struct replay_object *object;
+	u32 id, owner;
+
 	if (!symbol)
 		return 0;
-	owner = in_kernel ? ANY_PROCESS : process->id;
-	id = object_id(&replay->pass, image->serial, symbol - symtab->all->symbols, owner);
+	owner = is_kernel_address(addr) ? ANY_PROCESS : process->id;
+	id = object_id(&replay->pass, image->serial, symbol - replay->symtab.all->symbols, owner);
 	object = &replay->pass.objects.items[id];
 	if (unlikely(!object->kind)) {
 		describe_symbol(replay, object, symbol);
@@ -220,6 +235,7 @@ void object_resolve(struct replay *replay, struct task_process *process,
 	sample->object = id;
 	sample->site = object->site;
 	sample->kind = object->kind;
+	sample->unattributed = !id;
 }
 
 static u32 block_object(struct replay *replay, const struct block *block, u32 process)

@@ -6,8 +6,8 @@
 #define MANY_THREADS	512
 #define MAX_FREED	1024
 
-#define NEEDS_SYMBOLS	(REPLAY_FUNCTION | REPLAY_OBJECT | REPLAY_TOUCH)
 #define NEEDS_RANGE	(REPLAY_MAPPING | REPLAY_OBJECT | REPLAY_TOUCH)
+#define NEEDS_SYMBOLS	(REPLAY_FUNCTION | NEEDS_RANGE)
 
 /* Gives every table its entry 0. */
 static void reset_pass(struct replay *replay)
@@ -43,6 +43,7 @@ static void end_pass(struct replay *replay)
 	struct strtab strings = replay->tasks.strings;
 	struct pass *pass = &replay->pass;
 
+	replay_free(pass->blocks);
 	trace_samples_close(pass->samples);
 	trace_events_close(pass->events);
 	vec_for_each(process, &replay->tasks.processes) {
@@ -91,6 +92,16 @@ void replay_free(struct replay *replay)
 	free(replay);
 }
 
+static int start_events(struct replay *replay, u32 streams, u64 from, struct error *error)
+{
+	struct pass *pass = &replay->pass;
+
+	pass->events = trace_events_open(replay->reader, streams, from, error);
+	if (!pass->events)
+		return -1;
+	return min(trace_events_next(pass->events, &pass->event, error), 0);
+}
+
 int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct error *error)
 {
 	struct pass *pass = &replay->pass;
@@ -120,12 +131,7 @@ int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct erro
 
 	pass->samples = trace_samples_open(replay->reader, wants & TRACE_ALL_FIELDS, from, to,
 					   error);
-	if (!pass->samples)
-		return -1;
-	pass->events = trace_events_open(replay->reader, streams, from, error);
-	if (!pass->events)
-		return -1;
-	return min(trace_events_next(pass->events, &pass->event, error), 0);
+	return pass->samples ? start_events(replay, streams, from, error) : -1;
 }
 
 /* Reads the blocks that samples were found in, all together so that the misses overlap. */
@@ -157,7 +163,8 @@ static void apply_alloc(struct replay *replay, const struct trace_event *event)
 		.size = event->heap.size,
 		.serial = event->heap.serial,
 		.time = event->time,
-		.site = site_of_allocation(replay, process, event),
+		.site = replay->pass.wants & REPLAY_OBJECT ?
+			site_of_allocation(replay, process, event) : 0,
 		.thread = thread->id,
 		.cpu = event->cpu == TRACE_NO_ID ? TRACE_MAX_CPUS : event->cpu,
 		.pool = event->heap.pool,
@@ -314,7 +321,46 @@ static int advance(struct replay *replay, u64 time, bool holding, struct error *
 	return 1;
 }
 
-static inline void resolve_data(struct replay *replay, struct task_process *process, u32 index)
+/*
+ * For a pass that wants no objects, and so has no heap. A block lies outside every mapping only if
+ * the trace lacks mappings, so the heap is played by a second replay, and no further than it is
+ * asked about. Returns 1, 0 or -1.
+ */
+static int is_in_block(struct replay *replay, const struct trace_sample *sample,
+		       struct error *error)
+{
+	struct replay *blocks = replay->pass.blocks;
+	struct heap *heap;
+
+	if (!blocks) {
+		blocks = replay_new(replay->reader);
+		replay->pass.blocks = blocks;
+		if (start_events(blocks, TRACE_STREAM_TASKS | TRACE_STREAM_HEAP, sample->time,
+				 error))
+			return -1;
+	}
+	if (advance(blocks, sample->time, false, error) < 0)
+		return -1;
+	heap = tasks_process(&blocks->tasks, sample->pid)->heap;
+	return heap && heap_find(&blocks->pass.store, heap, sample->addr);
+}
+
+/* For a sample in no mapping, so that a pass without objects counts as one with them does. */
+static int attribute_unmapped(struct replay *replay, struct task_process *process,
+			      struct replay_sample *sample, struct error *error)
+{
+	u64 addr = sample->raw.addr;
+	int held = addr && is_in_symbol(replay, process, addr);
+
+	if (!held && addr && !is_kernel_address(addr) && !process->exit_time &&
+	    replay_info(replay)->heap_events)
+		held = is_in_block(replay, &sample->raw, error);
+	sample->unattributed = !held;
+	return min(held, 0);
+}
+
+static inline int resolve_data(struct replay *replay, struct task_process *process, u32 index,
+			       struct error *error)
 {
 	struct pass *pass = &replay->pass;
 	struct replay_sample *sample = &pass->batch[index];
@@ -324,16 +370,18 @@ static inline void resolve_data(struct replay *replay, struct task_process *proc
 	sample->mapping = range ? range->mapping ?: mapping_of(replay, process, range) : 0;
 	if (pass->wants & REPLAY_TOUCH)
 		sample->touch = touch_find(replay, process, range, sample->raw.addr);
+	sample->unattributed = false;
 	if (!(pass->wants & REPLAY_OBJECT))
-		return;
+		return likely(range) ? 0 : attribute_unmapped(replay, process, sample, error);
 	if (heap) {
 		sample->object = heap_find(&pass->store, heap, sample->raw.addr);
 		if (sample->object) {
 			pass->unfinished[pass->nr_unfinished++] = index;
-			return;
+			return 0;
 		}
 	}
 	object_resolve(replay, process, range, sample);
+	return 0;
 }
 
 /* Resolves samples from pass->handed on, and returns where it stopped, or -1. */
@@ -363,8 +411,8 @@ static int resolve(struct replay *replay, struct error *error)
 			sample->function = code->function;
 			sample->line = code->line;
 		}
-		if (wants & NEEDS_RANGE)
-			resolve_data(replay, thread->process, index);
+		if (wants & NEEDS_RANGE && resolve_data(replay, thread->process, index, error))
+			return -1;
 	}
 	return index;
 }

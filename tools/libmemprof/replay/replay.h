@@ -24,8 +24,8 @@ struct replay;
 /* What to resolve, or-ed with enum trace_fields. Each brings the fields that it needs. */
 enum replay_wants {
 	REPLAY_FUNCTION		= BIT(8),	/* function and line */
-	REPLAY_MAPPING		= BIT(9),
-	REPLAY_OBJECT		= BIT(10),	/* object, site, kind and mapping */
+	REPLAY_MAPPING		= BIT(9),	/* mapping and unattributed */
+	REPLAY_OBJECT		= BIT(10),	/* those two, and object, site and kind */
 	REPLAY_TOUCH		= BIT(11),	/* touch, here and in objects */
 	REPLAY_EVERYTHING	= TRACE_ALL_FIELDS | (BIT(12) - BIT(8)),
 };
@@ -57,6 +57,7 @@ struct replay_sample {
 	u32 object, site;
 	u32 touch;		/* the fault that placed the page */
 	u8 kind;		/* the object's */
+	bool unattributed;	/* no mapping or object holds it, whichever were asked for */
 };
 
 /* A sample with an unknown node is neither. */

@@ -39,6 +39,11 @@ struct space {
 	bool code_changed;			/* set here, for a user with a cache to clear */
 };
 
+static inline bool is_kernel_address(u64 addr)
+{
+	return addr >> 63;
+}
+
 /* Pointers into a space last until it next changes. "[stack]" is taken to grow downwards. */
 struct space_range *space_find(const struct space *space, u64 addr);
 void space_find_stretch(struct space *space, u64 addr);

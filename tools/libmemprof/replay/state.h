@@ -58,6 +58,7 @@ struct pass {
 	u32 unfinished[BATCH_SIZE], nr_unfinished;
 
 	struct hashmap chain_sites, chain_stacks;
+	struct replay *blocks;			/* see is_in_block() */
 	struct replay_sample batch[BATCH_SIZE];
 };
 
@@ -84,11 +85,6 @@ static inline const char *base_name(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return slash && slash[1] ? slash + 1 : path;
-}
-
-static inline bool is_kernel_address(u64 addr)
-{
-	return addr >> 63;
 }
 
 /* code.c */
@@ -134,6 +130,8 @@ u32 mapping_of(struct replay *replay, const struct task_process *process,
 	       struct space_range *range);
 /* The same for every mapping of one piece of shared memory. */
 u32 shared_identity(struct replay *replay, const struct space_range *range);
+/* Whether a variable or a section holds @addr. */
+bool is_in_symbol(struct replay *replay, struct task_process *process, u64 addr);
 /* For an address that no heap block holds. @range may be NULL. */
 void object_resolve(struct replay *replay, struct task_process *process,
 		    struct space_range *range, struct replay_sample *sample);

@@ -69,11 +69,6 @@ static inline void select_process(struct symbol_watch *watch, u32 pid)
 	watch->view = *view;
 }
 
-static inline bool is_kernel_address(u64 addr)
-{
-	return addr >> 63;
-}
-
 /* Whether the cache had it. It has it now. */
 static inline bool was_seen(struct symbol_watch *watch, u64 key, u64 view, enum seen_kind kind)
 {

@@ -65,16 +65,14 @@ static void begin(void)
 	EVENT(TRACE_EXEC, .task = { .comm = "first" });
 }
 
-static void play(void)
+static void play_for(u32 wants)
 {
 	struct replay_sample *samples;
 	int count;
 
-	reader = memtrace_end(writer, fd);
-	replay = replay_new(reader);
 	got.count = 0;
 	stacks.count = 0;
-	need(!replay_start(replay, REPLAY_EVERYTHING, 0, U64_MAX, &error));
+	need(!replay_start(replay, wants, 0, U64_MAX, &error));
 	while ((count = replay_next(replay, &samples, &error)) > 0) {
 		for (int i = 0; i < count; i++) {
 			vec_push(&got, samples[i]);
@@ -82,6 +80,13 @@ static void play(void)
 		}
 	}
 	need(!count && got.count == nr_samples);
+}
+
+static void play(void)
+{
+	reader = memtrace_end(writer, fd);
+	replay = replay_new(reader);
+	play_for(REPLAY_EVERYTHING);
 }
 
 #define AT(n)		(&got.items[n])
@@ -253,6 +258,7 @@ static void mappings(void)
 	SAMPLE(.addr = A - 1);
 	EVENT(TRACE_TOUCH, .touch = { A + 4096, 0, 8, 12 });
 	EVENT(TRACE_REMAP, .remap = { A, MB, B, 4 * MB });
+	EVENT(TRACE_UNMAP, .map = { A, MB });
 	SAMPLE(.addr = B + 4100);
 	SAMPLE(.addr = A);
 	EVENT(TRACE_UNMAP, .map = { B + MB, MB });
@@ -262,6 +268,9 @@ static void mappings(void)
 	SAMPLE(.addr = MB);
 	MAP(2 * MB, MB, .flags = RW, .path = "[heap]");
 	SAMPLE(.addr = 2 * MB);
+	EVENT(TRACE_REMAP, .remap = { B, MB, A, MB });
+	SAMPLE(.addr = A + 4100);
+	SAMPLE(.addr = B + 4100);
 	play();
 	check(AT(1)->object == AT(0)->object && AT(2)->object != AT(0)->object &&
 	      OBJECT(2)->size == MB, "areas that the kernel merges stay apart");
@@ -272,6 +281,8 @@ static void mappings(void)
 	      "a hole leaves the rest as it was");
 	check(AT(7)->mapping == AT(8)->mapping && OBJECT(7)->size == 2 * MB,
 	      "[heap] grows in place");
+	check(AT(10)->kind == REPLAY_ANON && AT(10)->object != AT(9)->object && AT(9)->touch &&
+	      !AT(10)->touch, "a move with no unmap leaves new memory behind");
 }
 
 static void allocate_from(u64 base, u64 addr, u64 size, const char *pool)
@@ -352,6 +363,49 @@ static void touches(void)
 	check(!AT(5)->touch, "a new mapping is untouched");
 }
 
+/* A bit for each sample. */
+static u64 unattributed(void)
+{
+	u64 bits = 0;
+
+	for (u32 i = 0; i < got.count; i++)
+		bits |= (u64)AT(i)->unattributed << i;
+	return bits;
+}
+
+static void outside_mappings(void)
+{
+	u64 expected;
+
+	begin();
+	load(1, A);
+	EVENT(TRACE_UNMAP, .map = { A + 0x3000, 0x9000 });
+	SYMBOL(1, TRACE_SYMBOL_DATA, 0x5000, 0x100, "table");
+	MODULE(3, TRACE_MODULE_KERNEL, "[kernel]");
+	SYMBOL(3, TRACE_SYMBOL_DATA, KERNEL + MB, 8, "jiffies");
+	EVENT(TRACE_ALLOC, .heap = { MB, 64 });
+	SAMPLE(.addr = A);
+	SAMPLE(.addr = A + 0x5000);
+	SAMPLE(.addr = KERNEL + MB);
+	SAMPLE(.addr = MB);
+	expected = BIT(SAMPLE(.addr = A + 0x5100));
+	expected |= BIT(SAMPLE(.addr = KERNEL));
+	expected |= BIT(SAMPLE());
+	fork_as(20, 20);
+	become(10, 10);
+	EVENT(TRACE_FREE, .heap = { MB });
+	expected |= BIT(SAMPLE(.addr = MB));
+	become(20, 20);
+	SAMPLE(.addr = MB);
+	EVENT(TRACE_EXIT);
+	expected |= BIT(SAMPLE(.addr = MB));
+	play();
+	equal("variables and blocks outside every mapping are attributed", expected,
+	      unattributed());
+	play_for(REPLAY_FUNCTION | REPLAY_MAPPING);
+	equal("in a pass that wants no objects too", expected, unattributed());
+}
+
 static void wrappers(void)
 {
 	static const char *const allocators[] = {
@@ -381,6 +435,7 @@ int main(void)
 	mappings();
 	blocks();
 	touches();
+	outside_mappings();
 	wrappers();
 	end();
 	return finish();

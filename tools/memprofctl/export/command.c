@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/command.h"
+#include "cli/plural.h"
 #include "export/export.h"
 
 static int format = -1;
@@ -23,7 +24,8 @@ static int run(int count, char **operands)
 		query_describe(&query, &about);
 		for (size_t i = 0; i < about.note_count; i++)
 			msg_note("%s", about.notes[i]);
-		msg_note("wrote %llu samples to %s", query.totals.tally.samples, path);
+		msg_note("wrote %s to %s",
+			 COUNTED(query.totals.tally.samples, "sample", "samples"), path);
 	}
 	document_free(&about);
 	query_close(&query);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes perf.raw and data.processed.raw. Filters choose samples, so all events are written. */
 #include "cli/message.h"
+#include "cli/plural.h"
 #include "export/memprof.h"
 #include "util/vec.h"
 
@@ -138,8 +139,8 @@ int mp_write_allocations(struct query *query, FILE *out)
 		fwrite(all.words.items + all.starts.items[i], sizeof(u64),
 		       end - all.starts.items[i], out);
 	if (all.cut)
-		msg_warning("%llu blocks are cut to the 2 GiB that MemProf's format can hold",
-			    all.cut);
+		msg_warning("%s cut to the 2 GiB that MemProf's format can hold",
+			    COUNTED(all.cut, "block is", "blocks are"));
 	vec_free(&all.words);
 	vec_free(&all.starts);
 	return status;

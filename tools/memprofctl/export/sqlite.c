@@ -14,11 +14,13 @@ static const char schema[] =
 	"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
 	"PRAGMA user_version = " SCHEMA_VERSION "; BEGIN;"
 	"CREATE TABLE info (key TEXT PRIMARY KEY, value);"
-	"CREATE TABLE processes (id INTEGER PRIMARY KEY, pid INTEGER, comm TEXT, path TEXT);"
+	"CREATE TABLE notes (note TEXT);"
+	"CREATE TABLE processes (id INTEGER PRIMARY KEY, pid INTEGER, comm TEXT, program TEXT);"
 	"CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER REFERENCES processes,"
 	" tid INTEGER, comm TEXT);"
 	"CREATE TABLE functions (id INTEGER PRIMARY KEY, name TEXT, module TEXT);"
-	"CREATE TABLE sites (id INTEGER PRIMARY KEY, name TEXT, kind TEXT, file TEXT, line INTEGER);"
+	"CREATE TABLE sites (id INTEGER PRIMARY KEY, name TEXT, kind TEXT, function TEXT,"
+	" file TEXT, line INTEGER);"
 	"CREATE TABLE objects (id INTEGER PRIMARY KEY, name TEXT, kind TEXT,"
 	" site INTEGER REFERENCES sites, process INTEGER REFERENCES processes, start INTEGER,"
 	" size INTEGER, alloc_time_ns INTEGER, free_time_ns INTEGER);"
@@ -26,12 +28,12 @@ static const char schema[] =
 	" PRIMARY KEY (stack, depth));"
 	"CREATE TABLE samples (time_ns INTEGER, cpu INTEGER, cpu_node INTEGER,"
 	" thread INTEGER REFERENCES threads, ip INTEGER, function INTEGER REFERENCES functions,"
-	" stack INTEGER, kernel INTEGER, addr INTEGER, phys INTEGER, mem_node INTEGER,"
+	" stack INTEGER, mode TEXT, addr INTEGER, phys INTEGER, mem_node INTEGER,"
 	" locality TEXT, op TEXT, level TEXT, latency INTEGER, object INTEGER REFERENCES objects,"
 	" offset INTEGER);"
 	"CREATE VIEW accesses AS SELECT time_ns, cpu, cpu_node, pid, tid, threads.comm, ip,"
 	" functions.name AS function, addr, phys, mem_node, locality, op, level, latency,"
-	" objects.name AS object, sites.name AS site FROM samples"
+	" objects.name AS object, sites.function AS site FROM samples"
 	" LEFT JOIN threads ON threads.id = thread"
 	" LEFT JOIN processes ON processes.id = threads.process"
 	" LEFT JOIN functions ON functions.id = samples.function"
@@ -105,8 +107,8 @@ static int add_samples(void *context, const struct replay_sample *samples, size_
 			cell_count(raw->time), cell_trace_id(raw->cpu), cell_node(raw->cpu_node),
 			cell_nonzero(sample->thread), cell_nonzero(raw->ip),
 			cell_nonzero(sample->function), cell_nonzero(stack),
-			cell_bool(raw->flags & TRACE_KERNEL), cell_nonzero(raw->addr),
-			cell_nonzero(raw->phys), cell_node(raw->mem_node),
+			cell_text(raw->flags & TRACE_KERNEL ? "kernel" : "user"),
+			cell_nonzero(raw->addr), cell_nonzero(raw->phys), cell_node(raw->mem_node),
 			cell_text(locality), cell_text(trace_op_name(raw->op)),
 			cell_text(trace_level_name(raw->level)), cell_nonzero(raw->latency),
 			cell_nonzero(sample->object),
@@ -163,13 +165,13 @@ static void add_code(struct database *out)
 
 static void add_data(struct database *out)
 {
-	begin_table(out, "sites", 5);
+	begin_table(out, "sites", 6);
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_SITES); id++) {
 		const struct replay_site *site = replay_site(out->replay, id);
 
 		add_row(out, (struct cell[]){
 			cell_count(id), cell_text(site->name),
-			cell_text(replay_kind_name(site->kind)),
+			cell_text(replay_kind_name(site->kind)), cell_text(site->function),
 			cell_text(site->file), cell_nonzero(site->line),
 		});
 	}
@@ -198,6 +200,9 @@ static void add_info(struct database *out, const struct query *query)
 		add_row(out, (struct cell[]){
 			cell_text(about.summary[i].key), about.summary[i].value,
 		});
+	begin_table(out, "notes", 1);
+	for (size_t i = 0; i < about.note_count; i++)
+		add_row(out, (struct cell[]){ cell_text(about.notes[i]) });
 	document_free(&about);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/plural.h"
 #include "cli/progress.h"
 #include "import/import.h"
 
@@ -70,8 +71,8 @@ static int run(int count, char **operands)
 	}
 	if (output_close(&output))
 		return EXIT_FAILURE;
-	msg_note("wrote %llu samples and %llu allocations to %s", stats.samples, stats.allocations,
-		 output.path);
+	msg_note("wrote %s and %s to %s", COUNTED(stats.samples, "sample", "samples"),
+		 COUNTED(stats.allocations, "allocation", "allocations"), output.path);
 	return 0;
 }
 

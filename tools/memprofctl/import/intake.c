@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "cli/plural.h"
 #include "import/intake.h"
 
 #define MAX_TIME	(U64_MAX >> 1)
@@ -234,8 +235,8 @@ static int finish(struct intake *intake)
 	late = trace_writer_stats(intake->writer)->late;
 	if (late)
 		intake_note(intake, NULL,
-			    "%llu records came too late to be sorted, and took a later time",
-			    late);
+			    "%s came too late to be sorted, and took a later time",
+			    COUNTED(late, "record", "records"));
 	if (check_sorter(intake))
 		return -1;
 	totals->taken = totals->kept + totals->filtered + totals->lost;

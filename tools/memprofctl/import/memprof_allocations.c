@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "cli/plural.h"
 #include "import/bounds.h"
 #include "import/memprof_state.h"
 
@@ -177,7 +178,7 @@ int mp_read_allocations(struct mp_state *mp)
 			    "there is no allocation log, so objects are mappings and variables");
 	if (mp->oversized)
 		intake_note(&mp->intake, NULL,
-			    "%llu blocks of 2 GiB or more may be larger than MemProf's 32 bits say",
-			    mp->oversized);
+			    "%s of 2 GiB or more may be larger than MemProf's 32 bits say",
+			    COUNTED(mp->oversized, "block", "blocks"));
 	return status;
 }

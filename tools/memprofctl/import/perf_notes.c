@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Says what a perf.data file lacks, and which of perf's options would have supplied it. */
+#include "cli/plural.h"
 #include "import/perf_state.h"
 
 static void note_fields(struct perf_state *perf)
@@ -51,6 +52,13 @@ static void note_fields(struct perf_state *perf)
 			    "perf records no allocations or first touches, so objects are mappings and variables");
 }
 
+static void note_left_out(struct intake *intake, const char *remedy, u64 count, const char *whose)
+{
+	if (count)
+		intake_note(intake, remedy, "the trace leaves out %s of %s",
+			    COUNTED(count, "sample", "samples"), whose);
+}
+
 void perf_write_notes(struct perf_state *perf)
 {
 	struct intake *intake = perf->intake;
@@ -64,23 +72,15 @@ void perf_write_notes(struct perf_state *perf)
 			    "the file holds no samples");
 	if (intake->totals.lost)
 		intake_note(intake, "record with larger buffers (perf's -m)",
-			    "perf lost %llu records, which count as samples but may have been mappings",
-			    intake->totals.lost);
-	if (perf->left_out)
-		intake_note(intake, NULL,
-			    "%llu samples of events without memory fields were left out",
-			    perf->left_out);
-	if (perf->guests)
-		intake_note(intake, "record inside the guest",
-			    "%llu samples of virtual machines were left out", perf->guests);
-	if (perf->strays)
-		intake_note(intake, NULL,
-			    "%llu samples of events that the file does not describe were left out",
-			    perf->strays);
+			    "perf lost %s, counted as samples though mappings may be lost too",
+			    COUNTED(intake->totals.lost, "record", "records"));
+	note_left_out(intake, NULL, perf->left_out, "events without memory fields");
+	note_left_out(intake, "record inside the guest", perf->guests, "virtual machines");
+	note_left_out(intake, NULL, perf->strays, "events that the file does not describe");
 	if (perf->foreign_aux)
 		intake_note(intake, "turn it into samples with perf inject --itrace",
 			    "a hardware trace other than Arm SPE was left out");
 	if (perf->spe_bad_bytes)
-		intake_note(intake, NULL, "%llu bytes of the SPE data are not packets",
-			    perf->spe_bad_bytes);
+		intake_note(intake, NULL, "%s of the SPE data could not be decoded",
+			    COUNTED(perf->spe_bad_bytes, "byte", "bytes"));
 }

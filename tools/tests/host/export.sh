@@ -25,13 +25,16 @@ END
 check "SQLite" export_as sqlite known.db
 equal "the database is sound, and its references hold" ok \
 	"$(sqlite3 known.db 'PRAGMA integrity_check; PRAGMA foreign_key_check')"
-equal "remote samples by site" "make_grid|400 table|150 make_note|90" "$(sqlite3 known.db \
+equal "remote samples by site" "make_grid|400 |150 make_note|90" "$(sqlite3 known.db \
 	"SELECT site, count(*) FROM accesses WHERE locality = 'remote' GROUP BY site ORDER BY 2 DESC" | xargs)"
 equal "what is not known is NULL" "1000|990|990|640|0" "$(sqlite3 known.db \
 	'SELECT count(*), count(addr), count(mem_node), count(latency), count(phys) FROM samples')"
 equal "call chains" 400 "$(sqlite3 known.db \
 	"SELECT count(*) FROM samples JOIN frames USING (stack) WHERE depth = 1 AND frames.function = 'main'")"
 equal "the summary" 1 "$(sqlite3 known.db "SELECT value FROM info WHERE key = 'emulated'")"
+matches "and its notes" emulated "$(sqlite3 known.db 'SELECT note FROM notes')"
+equal "modes are spelt as in a dump" "kernel|10 user|990" \
+	"$(sqlite3 known.db 'SELECT mode, count(*) FROM samples GROUP BY 1' | xargs)"
 export_as sqlite some.db --tid 102
 equal "filters apply" 450 "$(sqlite3 some.db 'SELECT count(*) FROM samples')"
 export_as sqlite other.db -i other.data

@@ -177,8 +177,8 @@ static bool take_plane(struct byte_source *in, u8 *plane, u32 count, ZSTD_DCtx *
 	return true;
 }
 
-bool columns_take(struct byte_source *in, u64 wanted, struct planes columns[NR_COLUMNS],
-		  ZSTD_DCtx *zstd)
+bool columns_take(struct byte_source *in, u32 records, u64 wanted,
+		  struct planes columns[NR_COLUMNS], ZSTD_DCtx *zstd)
 {
 	u64 id;
 
@@ -193,6 +193,8 @@ bool columns_take(struct byte_source *in, u64 wanted, struct planes columns[NR_C
 		if (count > CHUNK_MAX_COUNT || nr_planes > sizeof(u64))
 			return false;
 		if (id < NR_COLUMNS && wanted & BIT(id)) {
+			if (DICTIONARY_COLUMNS & BIT(id) ? count > records : count != records)
+				return false;
 			wanted &= ~BIT(id);
 			columns[id].count = count;
 			columns[id].nr_planes = nr_planes;

@@ -40,8 +40,8 @@ struct planes {
 };
 
 /* Unpacks the columns whose bits are in @wanted. Returns false if the payload is malformed. */
-bool columns_take(struct byte_source *in, u64 wanted, struct planes columns[NR_COLUMNS],
-		  ZSTD_DCtx *zstd);
+bool columns_take(struct byte_source *in, u32 records, u64 wanted,
+		  struct planes columns[NR_COLUMNS], ZSTD_DCtx *zstd);
 /* Gets @count values from @first on. @values needs room for a whole last step. */
 void planes_join(const struct planes *planes, u32 first, u32 count, u64 *values);
 

@@ -78,23 +78,11 @@ static inline u64 encode_phys(struct encoder *encoder, u64 phys, u64 addr, u8 pa
 	return phys_fold(phys, addr);
 }
 
-/* A sample has the fields of an access word side by side, so one load fetches them all. */
-#define ACCESS_START		offsetof(struct trace_sample, mem_node)
-#define SAME_PLACE(field)                                                         \
-	_Static_assert(offsetof(struct trace_sample, field) ==                    \
-			       ACCESS_START + offsetof(union access_word, field), \
-		       "")
-
 static inline union access_word access_of(const struct trace_sample *sample)
 {
 	union access_word access;
 
-	SAME_PLACE(op);
-	SAME_PLACE(level);
-	SAME_PLACE(flags);
-	SAME_PLACE(page_shift);
-	SAME_PLACE(width);
-	memcpy(&access, (const u8 *)sample + ACCESS_START, sizeof(access));
+	memcpy(&access, (const u8 *)sample + ACCESS_OFFSET, sizeof(access));
 	if (unlikely((u16)(sample->mem_node + 1) > TRACE_MAX_NODES || sample->page_shift >= 64)) {
 		access.mem_node = valid_node(access.mem_node);
 		access.page_shift = access.page_shift < 64 ? access.page_shift : 0;

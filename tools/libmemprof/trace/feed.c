@@ -10,6 +10,7 @@
 #define THREAD_STACK_SIZE	(1 << 20)
 
 struct slot {
+	struct feed *feed;
 	struct unpacked_chunk unpacked;
 	int result;
 	struct error error;
@@ -32,23 +33,29 @@ struct feed {
 	struct slot slots[NR_SLOTS];
 };
 
-static int unpack(struct feed *feed, const struct chunk *chunk, struct slot *slot)
+static int unpack(void *argument, struct error *error)
 {
+	struct slot *slot = argument;
+	const struct chunk *chunk = slot->unpacked.chunk;
 	struct planes *columns = slot->unpacked.columns;
+	struct feed *feed = slot->feed;
 	struct byte_source in = {};
 
-	slot->unpacked.chunk = chunk;
-	if (source_fetch(feed->source, chunk, &feed->payload, &slot->error))
+	if (source_fetch(feed->source, chunk, &feed->payload, error))
 		return -1;
 	in.at = feed->payload.items;
 	in.end = in.at + feed->payload.count;
-	if (!columns_take(&in, feed->wanted, columns, feed->zstd))
-		return source_malformed(feed->source, chunk, &slot->error);
-	for (u32 id = 0; id < NR_COLUMNS; id++)
-		if (!(DICTIONARY_COLUMNS & BIT(id)) && columns[id].nr_planes &&
-		    columns[id].count != chunk->header.count)
-			return source_malformed(feed->source, chunk, &slot->error);
+	if (!columns_take(&in, chunk->header.count, feed->wanted, columns, feed->zstd))
+		return source_malformed(feed->source, chunk, error);
 	return 0;
+}
+
+/* The second thread has no caller to unwind to if memory runs out. */
+static void fill(struct feed *feed, const struct chunk *chunk, struct slot *slot)
+{
+	slot->feed = feed;
+	slot->unpacked.chunk = chunk;
+	slot->result = alloc_guard(unpack, slot, &slot->error);
 }
 
 static void *unpack_ahead(void *argument)
@@ -65,7 +72,7 @@ static void *unpack_ahead(void *argument)
 			continue;
 		}
 		pthread_mutex_unlock(&feed->lock);
-		slot->result = unpack(feed, &feed->chunks[index], slot);
+		fill(feed, &feed->chunks[index], slot);
 		pthread_mutex_lock(&feed->lock);
 		feed->filled++;
 		pthread_cond_signal(&feed->changed);
@@ -124,7 +131,7 @@ int feed_next(struct feed *feed, const struct unpacked_chunk **chunk, struct err
 			pthread_cond_wait(&feed->changed, &feed->lock);
 		pthread_mutex_unlock(&feed->lock);
 	} else {
-		slot->result = unpack(feed, &feed->chunks[feed->taken++], slot);
+		fill(feed, &feed->chunks[feed->taken++], slot);
 	}
 	if (slot->result) {
 		*error = slot->error;

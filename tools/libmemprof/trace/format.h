@@ -134,10 +134,12 @@ union access_word {
 	};
 };
 
-/* The word is copied into a sample whole. */
+/* The word is copied to and from a sample whole. */
 #define ACCESS_OFFSET		offsetof(struct trace_sample, mem_node)
-_Static_assert(offsetof(struct trace_sample, width) ==
-	       ACCESS_OFFSET + offsetof(union access_word, width), "the two must match");
+#define SAME_PLACE(field)	(offsetof(struct trace_sample, field) ==		\
+				 ACCESS_OFFSET + offsetof(union access_word, field))
+_Static_assert(SAME_PLACE(op) && SAME_PLACE(level) && SAME_PLACE(flags) &&
+	       SAME_PLACE(page_shift) && SAME_PLACE(width), "the two must match");
 
 /* COLUMN_PHYS is 0 where the address lies as the last one did that had the same slot. */
 #define PHYS_SLOTS		4096

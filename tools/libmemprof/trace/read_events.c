@@ -49,6 +49,14 @@ static bool in_range(const struct trace_event *event)
 	       event->touch.node == TRACE_NO_NODE;
 }
 
+/* A stream has what its reader asked for and is ready for, whatever else its chunks hold. */
+static bool belongs(u32 type, enum chunk_type chunk)
+{
+	if (chunk == CHUNK_TASKS)
+		return type < TRACE_TOUCH;
+	return type == (chunk == CHUNK_STACKS ? TRACE_STACK : TRACE_TOUCH);
+}
+
 static int advance_rows(struct event_rows *rows, const struct trace_event **head,
 			struct error *error)
 {
@@ -61,9 +69,9 @@ static int advance_rows(struct event_rows *rows, const struct trace_event **head
 		result = row_cursor_next(&rows->cursor, &rows->row, error);
 		if (result <= 0)
 			return result;
-	} while (rows->row.type >= TRACE_NR_EVENT_TYPES);
+		header = &rows->cursor.chunk->header;
+	} while (!belongs(rows->row.type, header->type));
 
-	header = &rows->cursor.chunk->header;
 	event->type = rows->row.type;
 	event->time += header->first_time;
 	if (event->time < max(rows->time, header->first_time) || event->time > header->last_time ||

@@ -111,15 +111,30 @@ static int describe(struct trace_reader *reader, struct error *error)
 	return 0;
 }
 
+struct opening {
+	int fd;
+	const char *name;
+	struct trace_reader *reader;
+};
+
+static int open_reader(void *argument, struct error *error)
+{
+	struct opening *opening = argument;
+
+	opening->reader = xcalloc(1, sizeof(*opening->reader));
+	return source_open(&opening->reader->source, opening->fd, opening->name, error) ?:
+	       describe(opening->reader, error);
+}
+
+/* The guard is here so that no descriptor is lost. */
 struct trace_reader *trace_reader_open_fd(int fd, const char *name, struct error *error)
 {
-	struct trace_reader *reader = xcalloc(1, sizeof(*reader));
+	struct opening opening = { fd, name };
 
-	if (source_open(&reader->source, fd, name, error) || describe(reader, error)) {
-		trace_reader_close(reader);
-		return NULL;
-	}
-	return reader;
+	if (!alloc_guard(open_reader, &opening, error))
+		return opening.reader;
+	trace_reader_close(opening.reader);
+	return NULL;
 }
 
 struct trace_reader *trace_reader_open(const char *path, struct error *error)

@@ -174,7 +174,8 @@ int source_open(struct source *source, int fd, const char *name, struct error *e
 	struct stat status;
 	ssize_t size;
 
-	*source = (struct source){ .fd = -1, .name = xstrdup(name) };
+	*source = (struct source){ .fd = -1 };
+	source->name = xstrdup(name);
 	if (fstat(fd, &status))
 		return error_errno(error, "cannot read %s", name);
 	if (isatty(fd))

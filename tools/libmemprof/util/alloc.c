@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <malloc.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,13 +9,34 @@
 
 #include "util/alloc.h"
 
+/* The thread's innermost. */
+static __thread jmp_buf *guard;
+
 void *alloc_checked(void *memory)
 {
-	if (!memory) {
-		fputs("memprof: out of memory\n", stderr);
-		exit(1);
+	if (memory)
+		return memory;
+	if (guard)
+		longjmp(*guard, 1);
+	fputs("memprof: out of memory\n", stderr);
+	exit(1);
+}
+
+int alloc_guard(int (*work)(void *argument, struct error *error), void *argument,
+		struct error *error)
+{
+	jmp_buf here, *outer = guard;
+	int result;
+
+	if (setjmp(here)) {
+		*error = ERROR_NO_MEMORY;
+		result = -1;
+	} else {
+		guard = &here;
+		result = work(argument, error);
 	}
-	return memory;
+	guard = outer;
+	return result;
 }
 
 void *xmalloc(size_t size)

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Allocation that does not return when memory runs out: it says so and exits with status 1. */
+/*
+ * Allocation that does not return when memory runs out. Within alloc_guard() it unwinds to there;
+ * elsewhere it says so and exits with status 1.
+ */
 #ifndef UTIL_ALLOC_H
 #define UTIL_ALLOC_H
 
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "util/types.h"
+#include "util/error.h"
 
 /* libiberty exports functions with these names, and ours must not take their place. */
 #define xmalloc alloc_bytes
@@ -24,6 +27,13 @@ void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) __printf(1, 2);
 char *xvasprintf(const char *format, va_list args) __printf(1, 0);
+
+/*
+ * Returns what @work does, or -1 with ENOMEM if it ran out of memory. What it was changing is then
+ * fit only to be freed, and what it held in local variables is lost. It must hold no lock.
+ */
+int alloc_guard(int (*work)(void *argument, struct error *error), void *argument,
+		struct error *error);
 
 #define HUGE_PAGE_SIZE (2UL << 20)
 

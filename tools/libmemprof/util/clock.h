@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Time in nanoseconds. Traces are stamped with CLOCK_MONOTONIC. */
+/* Time in nanoseconds. Traces are stamped with CLOCK_MONOTONIC_RAW. */
 #ifndef UTIL_CLOCK_H
 #define UTIL_CLOCK_H
 

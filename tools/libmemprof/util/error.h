@@ -6,12 +6,16 @@
 #ifndef UTIL_ERROR_H
 #define UTIL_ERROR_H
 
+#include <errno.h>
+
 #include "util/types.h"
 
 struct error {
 	int code;		/* an errno value; EINVAL for bad input */
 	char text[1024];
 };
+
+#define ERROR_NO_MEMORY ((struct error){ ENOMEM, "out of memory" })
 
 /* Both return -1. The arguments may include error->text, to put context around it. */
 int error_set(struct error *error, const char *format, ...) __printf(2, 3);

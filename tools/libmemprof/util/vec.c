@@ -6,16 +6,17 @@
 
 void *vec_grow(void *items, size_t *room, size_t wanted, size_t item_size)
 {
-	size_t size;
+	size_t count = max(wanted, *room + *room / 2 + 4), size;
 
-	*room = max(wanted, *room + *room / 2 + 4);
 	/* The kernel aligns a mapping of whole huge pages, and moves it without a split. */
-	if (!__builtin_mul_overflow(*room, item_size, &size) && size > HUGE_PAGE_SIZE / 2 &&
+	if (!__builtin_mul_overflow(count, item_size, &size) && size > HUGE_PAGE_SIZE / 2 &&
 	    size < SIZE_MAX / 2) {
 		size = DIV_ROUND_UP(size + MALLOC_OVERHEAD, HUGE_PAGE_SIZE) * HUGE_PAGE_SIZE;
-		*room = (size - MALLOC_OVERHEAD) / item_size;
+		count = (size - MALLOC_OVERHEAD) / item_size;
 	}
-	items = xreallocarray(items, *room, item_size);
+	/* If this does not return, the vector is as it was. */
+	items = xreallocarray(items, count, item_size);
+	*room = count;
 	prefer_huge_pages(items);
 	return items;
 }

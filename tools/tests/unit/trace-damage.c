@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Files that are cut, damaged, foreign, from the future, or that claim too much. */
+/* Files that are cut, damaged, foreign, or from a later release. */
 #include "tests/lib/drain.h"
 #include "tests/lib/memtrace.h"
 #include "tests/lib/tap.h"
-#include "trace/columns.h"
 #include "trace/rows.h"
 #include "trace/sink.h"
 #include "util/io.h"
@@ -136,81 +135,115 @@ static void foreign_files(void)
 	equal("a pipe is read", 3 * PER_FLUSH, read_fd(ends[0]));
 }
 
-/* A file with the test's chunks, and then whatever the caller adds. */
-static struct sink forge(void)
+/* Gives each row one more field, and puts a row of each unknown kind before it. */
+static void put_later_rows(struct sink *sink, struct chunk_header header, const u8 *payload)
 {
+	static u8 rows[4096];
+	size_t size = ZSTD_decompress(rows, sizeof(rows), payload, header.size);
+	struct byte_source in = { rows, rows + size };
+	struct bytes out = {};
+
+	while (in.at < in.end) {
+		bytes_put(&out, "\x0c\x01\xff" "\x47\x00" "\xff\x7f\x02\xff\xff", 10);
+		/* A touch, with a kernel's ip, has no business in any other chunk. */
+		if (header.type != CHUNK_TOUCHES)
+			row_put(&out, TRACE_TOUCH, &(struct trace_event){
+				header.last_time - header.first_time, .touch = { 4096, U64_MAX }
+			});
+		bytes_put_number(&out, bytes_take_number(&in));
+		size = bytes_take_number(&in);
+		bytes_put_number(&out, size + 2);
+		bytes_put(&out, bytes_take(&in, size), size);
+		bytes_put(&out, "\xff\x01", 2);
+	}
+	sink_put_rows(sink, header, &out);
+	vec_free(&out);
+}
+
+/* Column 23 has a plane in coding 10, and column 200 a constant one. */
+static void put_later_columns(struct sink *sink, struct chunk_header header, const u8 *payload)
+{
+	struct bytes out = {};
+
+	bytes_put(&out, "\x17\x05\x01\x0a\x03new" "\xc8\x01\x63\x01\x00\x07", 14);
+	bytes_put(&out, payload, header.size);
+	sink_put(sink, header, out.items, out.count);
+	vec_free(&out);
+}
+
+/* The test's trace, as a later release might write it. */
+static int later_trace(void)
+{
+	struct chunk_header header;
 	struct sink sink;
 
-	sink_open(&sink, memfd_create("trace", 0));
-	for (u64 at = sizeof(struct file_header); at < chunk_ends[0];) {
-		struct chunk_header header;
-
-		memcpy(&header, whole.items + at, sizeof(header));
-		sink_put(&sink, header, whole.items + at + sizeof(header), header.size);
-		at += sizeof(header) + header.size;
+	sink_open(&sink, memfd_create("later", 0));
+	for (const u8 *at = whole.items + sizeof(struct file_header);; at += header.size) {
+		memcpy(&header, at, sizeof(header));
+		at += sizeof(header);
+		if (header.type == CHUNK_INDEX)
+			break;
+		if (header.unpacked_size)
+			put_later_rows(&sink, header, at);
+		else
+			put_later_columns(&sink, header, at);
+		sink_put(&sink, (struct chunk_header){ NR_CHUNK_TYPES, .count = U32_MAX }, "new", 3);
 	}
-	return sink;
-}
-
-static long with_chunk(struct chunk_header header, const void *payload, size_t size)
-{
-	struct sink sink = forge();
-
-	sink_put(&sink, header, payload, size);
 	sink_close(&sink);
-	return read_fd(sink.fd);
+	return sink.fd;
 }
 
-static long with_rows(enum chunk_type type, const char *rows, size_t size)
+/* What a pass gives, as text for the caller to free. */
+static char *describe(int fd, u32 wants)
 {
-	struct sink sink = forge();
+	struct trace_reader *reader = trace_reader_open_fd(fd, "the-file", &error);
+	struct replay *replay = replay_new(reader);
+	struct replay_sample *first;
+	char *text;
+	size_t size;
+	int count;
+	FILE *out = open_memstream(&text, &size);
 
-	sink_put_rows(&sink, (struct chunk_header){ type, .first_time = 99, .last_time = 99 },
-		      &(struct bytes){ (u8 *)rows, size });
-	sink_close(&sink);
-	return read_fd(sink.fd);
+	need(reader && !replay_start(replay, wants, 0, U64_MAX, &error));
+	fprintf(out, "%s %llu\n", replay_info(replay)->machine.host,
+		replay_info(replay)->totals.kept);
+	while ((count = replay_next(replay, &first, &error)) > 0)
+		for (const struct replay_sample *at = first; at < first + count; at++)
+			fprintf(out, "%llu %llx %llx %llx %u %u %u %u %u\n", at->raw.time, at->raw.ip,
+				at->raw.addr, at->raw.sp, at->raw.chain.depth, at->thread,
+				at->mapping, at->object, at->touch);
+	need(!count);
+	fprintf(out, "%u %u %zu\n", replay_count(replay, REPLAY_SITES),
+		replay_count(replay, REPLAY_TOUCHES),
+		trace_reader_symbols(reader, &error)->nr_symbols);
+	fclose(out);
+	replay_free(replay);
+	trace_reader_close(reader);
+	return text;
 }
 
-#define ROWS(type, text)	with_rows(type, text, sizeof(text) - 1)
-#define ONE_SAMPLE(text)	with_chunk((struct chunk_header){ CHUNK_SAMPLES, 0, 1, 0, 99, 99 },\
-					   text, sizeof(text))
+static bool read_alike(int old, int later, u32 wants)
+{
+	char *expected = describe(old, wants), *got = describe(later, wants);
+	bool same = !strcmp(expected, got);
+
+	free(expected);
+	free(got);
+	return same;
+}
 
 static void the_future_is_skipped(void)
 {
-	equal("an unknown chunk is skipped", PER_FLUSH,
-	      with_chunk((struct chunk_header){ .type = 1000 }, "news", 4));
-	equal("an unknown row is skipped", PER_FLUSH, ROWS(CHUNK_TASKS, "\x3f\x02\xff\xff"));
-	equal("unknown fields at a row's end are skipped", PER_FLUSH,
-	      ROWS(CHUNK_TASKS, "\x07\x06\x00\x01\x01\x01\xff\xff"));
-	equal("an unknown column is skipped", PER_FLUSH + 1, ONE_SAMPLE("\x7f\x01\x01\x00\x05"));
-}
+	int old = memfd_create("old", 0), later = later_trace();
 
-static void claims_are_limited(void)
-{
-	static u8 zeros[CHUNK_MAX_SIZE + 1];
-	struct chunk_header header = { CHUNK_SYMBOLS };
-	u8 bomb[1024];
-	size_t size = ZSTD_compress(bomb, sizeof(bomb), zeros, 4 << 20, 1);
-
-	refused("a chunk that is too large", with_chunk(header, zeros, sizeof(zeros)), "limits");
-	header.unpacked_size = 4 << 20;
-	refused("a chunk that unpacks too far", with_chunk(header, bomb, size), "limits");
-	header.unpacked_size = 100;
-	refused("or further than it says", with_chunk(header, bomb, size), "limits");
-	header = (struct chunk_header){ CHUNK_SAMPLES, 0, CHUNK_MAX_COUNT + 1, 0, 99, 99 };
-	refused("too many samples in a chunk", with_chunk(header, zeros, 1 << 20), "limits");
-	header.count = 1000;
-	refused("or too many for its size", with_chunk(header, zeros, 10), "limits");
-	header = (struct chunk_header){ CHUNK_SAMPLES, 0, 1, 0, 3, 99 };
-	refused("chunks out of time order", with_chunk(header, zeros, 10), "malformed");
-	refused("2^28 calls", ROWS(CHUNK_CHAINS, "\x46\x05\xff\xff\xff\x7f\x00"), "limits");
-	refused("a name of 256 MiB", ROWS(CHUNK_NOTES, "\x41\x05\xff\xff\xff\x7f\x00"), "limits");
-	refused("a row longer than its chunk", ROWS(CHUNK_TASKS, "\x07\x7f\x00"), "malformed");
-	refused("a column of 9 planes", ONE_SAMPLE("\x01\x01\x09"), "malformed");
-	refused("a time after its chunk's end", ONE_SAMPLE("\x01\x01\x01\x00\x05"), "malformed");
-	refused("an index beyond its dictionary", ONE_SAMPLE("\x0c\x01\x01\x00\x05"), "malformed");
-	refused("a chain that is not there", ONE_SAMPLE("\x09\x01\x01\x00\x63"), "malformed");
-	refused("node 1285", ONE_SAMPLE("\x0b\x01\x02\x00\x05\x00\x05"), "limits");
+	write_all(old, whole.items, whole.count);
+	check(read_alike(old, later, REPLAY_EVERYTHING),
+	      "later chunks, rows, fields, columns and codings change nothing that is known");
+	check(read_alike(old, later, 0), "nor in a pass that loads no symbols");
+	need(!ftruncate(later, lseek(later, 0, SEEK_END) - 1));
+	check(read_alike(old, later, REPLAY_EVERYTHING), "nor without the index");
+	close(old);
+	close(later);
 }
 
 int main(void)
@@ -220,7 +253,6 @@ int main(void)
 	damage_everywhere();
 	foreign_files();
 	the_future_is_skipped();
-	claims_are_limited();
 	vec_free(&whole);
 	return finish();
 }

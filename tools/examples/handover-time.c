@@ -31,6 +31,8 @@ int main(int argc, char **argv)
 	flow = trace ? memprof_object_flow(trace, NULL) : NULL;
 	if (!flow)
 		errx(1, "%s", memprof_trace_error());
+	if (memprof_trace_warning(trace))
+		warnx("%s", memprof_trace_warning(trace));
 	while (memprof_trace_object(trace, count))
 		count++;
 	histories = calloc(count + 1, sizeof(*histories));

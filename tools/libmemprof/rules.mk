@@ -15,9 +15,11 @@ $(B)/lib/libmemprof.so.1: $(CORE_OBJ) $(call objects,$(CORE_UTIL_SRC)) \
 	$(call say,LD)
 	@$(link_library) -Wl,-z,nodelete
 
-$(B)/lib/libmemprof-trace.so.1: $(TRACE_OBJ) tools/libmemprof/libmemprof-trace.map
+# A trace holds its symbols, so reading one needs neither symbols/ nor elfutils.
+$(B)/lib/libmemprof-trace.so.1: $(filter-out $(B)/obj/tools/libmemprof/symbols/%,$(TRACE_OBJ)) \
+		tools/libmemprof/libmemprof-trace.map
 	$(call say,LD)
-	@$(link_library) $(TRACE_LIBS) -Wl,--gc-sections
+	@$(link_library) -lzstd -lxxhash -Wl,--gc-sections
 
 $(LIBRARIES): %: %.1
 	@ln -sf $(<F) $@

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The public face of replay. Every pass wants the same, so ids hold from one to the next. */
+/*
+ * The public face of replay. Every pass wants the same, so ids hold from one to the next. All that
+ * allocates runs under alloc_guard(), since a library must not end its program.
+ */
+#include <errno.h>
 #include <memprof/flow.h>
 
 #include "replay/replay.h"
@@ -23,6 +27,7 @@ struct memprof_flow {
 	bool objects_only;
 	struct replay_sample *next;
 	int left;
+	struct error failure;	/* once it has a code, the replay is fit only to be freed */
 	struct memprof_access access;
 	DECLARE_VEC(const char *, callers);
 };
@@ -32,6 +37,12 @@ static __thread struct error last_error;
 const char *memprof_trace_error(void)
 {
 	return last_error.text;
+}
+
+static void publish(const struct error *error)
+{
+	last_error = *error;
+	errno = error->code;
 }
 
 static void count_sample(struct memprof_trace *trace, const struct replay_sample *sample)
@@ -71,28 +82,36 @@ static void describe_all(struct memprof_trace *trace)
 	}
 }
 
-struct memprof_trace *memprof_trace_open(const char *path)
+static int take_census(void *argument, struct error *error)
 {
-	struct trace_reader *reader = trace_reader_open(path, &last_error);
+	struct memprof_trace *trace = argument;
 	struct replay_sample *samples;
-	struct memprof_trace *trace;
 	int count;
 
-	if (!reader)
-		return NULL;
-	trace = xcalloc(1, sizeof(*trace));
-	trace->reader = reader;
-	trace->census = replay_new(reader);
-	count = replay_start(trace->census, WANTS, 0, U64_MAX, &last_error);
-	while (count >= 0 && (count = replay_next(trace->census, &samples, &last_error)) > 0)
+	trace->census = replay_new(trace->reader);
+	if (replay_start(trace->census, WANTS, 0, U64_MAX, error))
+		return -1;
+	while ((count = replay_next(trace->census, &samples, error)) > 0)
 		for (int i = 0; i < count; i++)
 			count_sample(trace, &samples[i]);
-	if (count < 0) {
-		memprof_trace_close(trace);
-		return NULL;
+	if (!count)
+		describe_all(trace);
+	return count;
+}
+
+struct memprof_trace *memprof_trace_open(const char *path)
+{
+	struct memprof_trace *trace = calloc(1, sizeof(*trace));
+	struct error error = ERROR_NO_MEMORY;
+
+	if (trace) {
+		trace->reader = trace_reader_open(path, &error);
+		if (trace->reader && !alloc_guard(take_census, trace, &error))
+			return trace;
 	}
-	describe_all(trace);
-	return trace;
+	memprof_trace_close(trace);
+	publish(&error);
+	return NULL;
 }
 
 void memprof_trace_close(struct memprof_trace *trace)
@@ -107,6 +126,11 @@ void memprof_trace_close(struct memprof_trace *trace)
 	free(trace);
 }
 
+const char *memprof_trace_warning(const struct memprof_trace *trace)
+{
+	return trace_reader_info(trace->reader)->warning;
+}
+
 const struct memprof_object *memprof_trace_object(const struct memprof_trace *trace, size_t index)
 {
 	return index < trace->objects.count ? &trace->objects.items[index] : NULL;
@@ -117,28 +141,39 @@ const struct memprof_thread *memprof_trace_thread(const struct memprof_trace *tr
 	return index < trace->threads.count ? &trace->threads.items[index] : NULL;
 }
 
-static struct memprof_flow *open_flow(struct memprof_flow wanted)
+static int start_flow(void *argument, struct error *error)
 {
-	struct memprof_flow *flow = xmalloc(sizeof(*flow));
+	struct memprof_flow *flow = argument;
 
-	*flow = wanted;
 	flow->replay = replay_new(flow->trace->reader);
-	if (!replay_start(flow->replay, WANTS, 0, U64_MAX, &last_error))
-		return flow;
+	return replay_start(flow->replay, WANTS, 0, U64_MAX, error);
+}
+
+static struct memprof_flow *open_flow(const struct memprof_flow *wanted)
+{
+	struct memprof_flow *flow = malloc(sizeof(*flow));
+	struct error error = ERROR_NO_MEMORY;
+
+	if (flow) {
+		*flow = *wanted;
+		if (!alloc_guard(start_flow, flow, &error))
+			return flow;
+	}
 	memprof_flow_close(flow);
+	publish(&error);
 	return NULL;
 }
 
 struct memprof_flow *memprof_object_flow(struct memprof_trace *trace,
 					 const struct memprof_object *object)
 {
-	return open_flow((struct memprof_flow){ trace, .object = object, .objects_only = true });
+	return open_flow(&(struct memprof_flow){ trace, .object = object, .objects_only = true });
 }
 
 struct memprof_flow *memprof_thread_flow(struct memprof_trace *trace,
 					 const struct memprof_thread *thread)
 {
-	return open_flow((struct memprof_flow){ trace, .thread = thread });
+	return open_flow(&(struct memprof_flow){ trace, .thread = thread });
 }
 
 void memprof_flow_close(struct memprof_flow *flow)
@@ -187,15 +222,26 @@ static bool describe_access(struct memprof_flow *flow, const struct replay_sampl
 	return true;
 }
 
-int memprof_flow_next(struct memprof_flow *flow, const struct memprof_access **access)
+static int find_access(void *argument, struct error *error)
 {
+	struct memprof_flow *flow = argument;
+
 	do {
-		if (flow->left <= 0)
-			flow->left = replay_next(flow->replay, &flow->next, &last_error);
+		if (!flow->left)
+			flow->left = replay_next(flow->replay, &flow->next, error);
 		if (flow->left <= 0)
 			return flow->left;
 		flow->left--;
 	} while (!describe_access(flow, flow->next++));
-	*access = &flow->access;
 	return 1;
+}
+
+int memprof_flow_next(struct memprof_flow *flow, const struct memprof_access **access)
+{
+	int result = flow->failure.code ? -1 : alloc_guard(find_access, flow, &flow->failure);
+
+	if (result < 0)
+		publish(&flow->failure);
+	*access = result > 0 ? &flow->access : NULL;
+	return result;
 }

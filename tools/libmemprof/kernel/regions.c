@@ -149,13 +149,15 @@ static void add_slot(union totals *sum, const struct slot *slot)
 void memprof_region_read_sized(const struct memprof_region *region,
 			       struct memprof_region_totals *totals, size_t size)
 {
-	union totals sum;
+	union totals sum = {};
 
-	pthread_mutex_lock(&lock);
-	sum = region->retired;
-	for (const struct thread *thread = threads; thread; thread = thread->next)
-		add_slot(&sum, &thread->slots[region - regions]);
-	pthread_mutex_unlock(&lock);
+	if (region) {
+		pthread_mutex_lock(&lock);
+		sum = region->retired;
+		for (const struct thread *thread = threads; thread; thread = thread->next)
+			add_slot(&sum, &thread->slots[region - regions]);
+		pthread_mutex_unlock(&lock);
+	}
 	copy_to_program(totals, size, &sum, sizeof(sum));
 }
 
@@ -302,6 +304,15 @@ static int take_context(struct thread *thread, const struct memprof_regions_conf
 	return thread->state ? 0 : -1;
 }
 
+/* Returns 0 or an errno value. */
+static int check_config(const struct memprof_regions_config *config)
+{
+	for (int i = 0; i < MEMPROF_REGION_COUNTERS; i++)
+		if (config->counters[i].reserved)
+			return E2BIG;
+	return config->nr_counters > MEMPROF_REGION_COUNTERS ? EINVAL : 0;
+}
+
 int memprof_regions_start_sized(const struct memprof_regions_config *given, size_t size)
 {
 	struct memprof_regions_config config = {};
@@ -310,8 +321,9 @@ int memprof_regions_start_sized(const struct memprof_regions_config *given, size
 
 	if (set_up() || (given && copy_from_program(&config, sizeof(config), given, size)))
 		return -1;
-	if (self || config.nr_counters > MEMPROF_REGION_COUNTERS) {
-		errno = self ? EALREADY : EINVAL;
+	code = self ? EALREADY : check_config(&config);
+	if (code) {
+		errno = code;
 		return -1;
 	}
 	/* Pages of its own: on the thread's node, and only for the regions that it enters. */

@@ -49,6 +49,18 @@ static int map_rings(struct memprof_ring_set *set)
 	return set->data ? 0 : -1;
 }
 
+/* The kernel refuses these as input, and a program may pass one structure twice. */
+static void clear_outputs(struct memprof_rings *rings)
+{
+	rings->flags = 0;
+	rings->nr_cpus = 0;
+	rings->nr_kinds = 0;
+	rings->control_size = 0;
+	rings->data_offset = 0;
+	rings->cpu_stride = 0;
+	memset(rings->offset, 0, sizeof(rings->offset));
+}
+
 struct memprof_ring_set *memprof_rings_create_sized(struct memprof_rings *rings, size_t size)
 {
 	struct memprof_ring_set *set;
@@ -56,6 +68,7 @@ struct memprof_ring_set *memprof_rings_create_sized(struct memprof_rings *rings,
 
 	if (copy_from_program(&wanted, sizeof(wanted), rings, size))
 		return NULL;
+	clear_outputs(&wanted);
 	set = calloc(1, sizeof(*set));
 	if (!set)
 		return NULL;

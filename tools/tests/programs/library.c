@@ -90,6 +90,10 @@ int main(void)
 	holds("older-structure-is-not-overrun",
 	      !memprof_get_info_sized(&info, offsetof(struct memprof_info, features)) &&
 	      info.engines && info.features == 77);
+	memprof_rings_close(set);
+	set = memprof_rings_create(&shape);
+	if (!set)
+		err(1, "a shape that has been filled in");
 	use_context(set);
 	use_global(memprof_rings_fd(set));
 	memprof_rings_close(set);

@@ -3,9 +3,11 @@
  * Reads a trace as flows: the sampled accesses to one object, or of one thread, in time order.
  * Link with -lmemprof-trace.
  *
- * A function that fails returns NULL or -1, and memprof_trace_error() says why. The library owns
- * every structure and string. Structures grow at their end, so do not copy or allocate them. A
- * string that is not known is NULL. A trace and its flows are for one thread at a time.
+ * A function that fails returns NULL or -1 and sets errno, to EINVAL if the file is at fault, and
+ * memprof_trace_error() says why in words. The library owns every structure and string. Structures
+ * grow at their end, so do not allocate them or step from one to the next. A string that is not
+ * known is NULL, and a later library may have more kinds, ops and levels. A trace and its flows are
+ * for one thread at a time, and a forked child must leave its parent's flows alone.
  */
 #ifndef MEMPROF_FLOW_H
 #define MEMPROF_FLOW_H
@@ -27,7 +29,7 @@ struct memprof_object {
 	const char *kind;	/* heap, pool, static, stack, section, file, anon or shared */
 	const char *file;	/* where it was allocated or defined */
 	uint32_t line;
-	int32_t pid;
+	int32_t pid;		/* -1 for the kernel's */
 	uint64_t serial;	/* tells the blocks of one site apart */
 	uint64_t start, size;
 	uint64_t samples;
@@ -56,13 +58,15 @@ struct memprof_access {
 	size_t nr_callers;
 };
 
-/* The calling thread's latest failure, with the file's name and the cause. */
+/* The calling thread's latest failure. */
 const char *memprof_trace_error(void);
 
-/* Reads the whole trace once, to find the objects and threads that have samples. */
+/* Reads the whole trace once, to find the objects and threads that have samples. "-" is stdin. */
 struct memprof_trace *memprof_trace_open(const char *path);
 /* Close its flows first. */
 void memprof_trace_close(struct memprof_trace *trace);
+/* A sentence for the user if the file was cut and only its first part is read; else NULL. */
+const char *memprof_trace_warning(const struct memprof_trace *trace);
 
 /* Both return NULL for the first index past the end. */
 const struct memprof_object *memprof_trace_object(const struct memprof_trace *trace, size_t index);
@@ -77,7 +81,10 @@ struct memprof_flow *memprof_object_flow(struct memprof_trace *trace,
 struct memprof_flow *memprof_thread_flow(struct memprof_trace *trace,
 					 const struct memprof_thread *thread);
 
-/* Returns 1 and points *@access at the next, valid until the next call; 0 at the end; or -1. */
+/*
+ * Returns 1 and points *@access at the next, which lasts until the next call; 0 at the end; or -1,
+ * and then does so for good.
+ */
 int memprof_flow_next(struct memprof_flow *flow, const struct memprof_access **access);
 void memprof_flow_close(struct memprof_flow *flow);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Lets a pool allocator name the ranges that it hands out, so that they are objects in a profile.
- * There is nothing to link. Unless the program is being recorded, a call costs a load and a test.
+ * There is nothing to link, but for -ldl before glibc 2.34. Unless the program is being recorded,
+ * a call costs a load and a test.
  */
 #ifndef MEMPROF_POOL_H
 #define MEMPROF_POOL_H
@@ -9,7 +10,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-/* The allocation tracker's side of these calls. */
+/* The allocation tracker's side of these calls. More hooks would have a new symbol. */
 struct memprof_pool_hooks {
 	void (*allocated)(const void *start, size_t size, const char *name);
 	void (*freeing)(const void *start);
@@ -19,15 +20,23 @@ static inline const struct memprof_pool_hooks *memprof_pool_find_hooks(void)
 {
 	static const struct memprof_pool_hooks none = { NULL, NULL };
 	static const struct memprof_pool_hooks *known;
+	static __thread volatile int seeking;
 	const struct memprof_pool_hooks *hooks = __atomic_load_n(&known, __ATOMIC_RELAXED);
 
+	if (hooks)
+		return hooks;
+	/* dlsym() may call malloc(), which may be the very allocator that called us. */
+	if (seeking)
+		return &none;
+	seeking = 1;
+	/* NULL is RTLD_DEFAULT, which needs _GNU_SOURCE. */
+	hooks = (const struct memprof_pool_hooks *)dlsym(NULL, "memprof_pool_hooks_1");
 	if (!hooks) {
-		/* NULL is RTLD_DEFAULT, which needs _GNU_SOURCE. */
-		hooks = (const struct memprof_pool_hooks *)dlsym(NULL, "memprof_pool_hooks_1");
-		if (!hooks)
-			hooks = &none;
-		__atomic_store_n(&known, hooks, __ATOMIC_RELAXED);
+		hooks = &none;
+		(void)dlerror();
 	}
+	__atomic_store_n(&known, hooks, __ATOMIC_RELAXED);
+	seeking = 0;
 	return hooks;
 }
 

@@ -33,7 +33,7 @@ struct memprof_regions_config {
 	/* Hardware events of user mode, as in struct perf_event_attr. They are read by rdpmc. */
 	struct {
 		__u32 type;
-		__u32 reserved;
+		__u32 reserved;	/* must be 0 */
 		__u64 config;
 	} counters[MEMPROF_REGION_COUNTERS];
 };
@@ -81,6 +81,7 @@ void memprof_regions_stop(void);
 void memprof_region_begin(void *region);
 void memprof_region_end(void *region);
 
+/* The totals of NULL are zeros. */
 void memprof_region_read_sized(const struct memprof_region *region,
 			       struct memprof_region_totals *totals, size_t size);
 

@@ -77,6 +77,7 @@ FIELD(memprof_region_totals, counters[0].calls, 96, 8);
 FUNCTION(memprof_trace_error, const char *, void);
 FUNCTION(memprof_trace_open, struct memprof_trace *, const char *);
 FUNCTION(memprof_trace_close, void, struct memprof_trace *);
+FUNCTION(memprof_trace_warning, const char *, const struct memprof_trace *);
 FUNCTION(memprof_trace_object, const struct memprof_object *, const struct memprof_trace *, size_t);
 FUNCTION(memprof_trace_thread, const struct memprof_thread *, const struct memprof_trace *, size_t);
 FUNCTION(memprof_object_flow, struct memprof_flow *, struct memprof_trace *,

@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The public headers and shared libraries, as a program outside the tree meets them.
+# shellcheck source=tools/tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+include=$TOP/tools/libmemprof/include
+flags=(-Wall -Wextra -Wshadow -pedantic-errors -Werror -isystem "$TOP/include/uapi" -I"$include")
+
+# exported LIBRARY...
+exported() {
+	nm -D --defined-only "$@" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort
+}
+
+needed() {
+	objdump -p "$BUILD/lib/$1.so" | awk '$1 == "NEEDED" && !/ld-linux/ { print $2 }' |
+		sed 's/\..*//' | sort | xargs
+}
+
+# runs NAME [FLAG...]: the program on standard input builds, and exits with 0.
+runs() {
+	local name=$1
+
+	shift
+	rm -f program
+	check "$name: it builds" cc -O2 "${flags[@]}" -xc - -o program "$@"
+	check "$name" ./program
+}
+
+for header in "$include"/memprof/*.h; do
+	name=memprof/${header##*/}
+	check "$name stands alone in strict C11" \
+		cc -std=c11 "${flags[@]}" -fsyntax-only -xc - <<<"#include <$name>"
+	check "and in C++11" c++ -std=c++11 "${flags[@]}" -fsyntax-only -xc++ - <<<"#include <$name>"
+done
+
+printf '#include <memprof/%s.h>\n' memprof regions flow pool >all.c
+cc "${flags[@]}" -fsyntax-only -aux-info declared all.c
+equal "the libraries export what the headers declare, and nothing else" \
+	"$(sed -nE 's/.* extern .*[ *](memprof_[a-z_]+) \(.*/\1/p' declared | sort)" \
+	"$(exported "$BUILD"/lib/libmemprof{,-trace}.so)"
+equal "libmemprof needs the C library alone" libc "$(needed libmemprof)"
+equal "libmemprof-trace needs no more than it takes to unpack a trace" \
+	"libc libxxhash libzstd" "$(needed libmemprof-trace)"
+lacks "libmemprof cannot print or exit" ' (_*exit|abort|f?puts|_*f?printf|fwrite|errx?|stderr)' \
+	"$(nm -D --undefined-only "$BUILD/lib/libmemprof.so")"
+
+runs "fields that the library lacks give E2BIG" -L"$BUILD/lib" -lmemprof -Wl,-rpath,"$BUILD/lib" <<'END'
+#include <errno.h>
+#include <memprof/memprof.h>
+#include <memprof/regions.h>
+
+int main(void)
+{
+	struct { struct memprof_control known; __u64 added; } later = { .added = 1 };
+	struct memprof_regions_config config = { .counters[3].reserved = 1 };
+
+	return memprof_set_control_sized(-1, &later.known, sizeof(later)) != -1 || errno != E2BIG ||
+	       memprof_regions_start(&config) != -1 || errno != E2BIG;
+}
+END
+
+runs "a region that could not be had has no totals" -L"$BUILD/lib" -lmemprof \
+	-Wl,-rpath,"$BUILD/lib" <<'END'
+#include <memprof/regions.h>
+
+int main(void)
+{
+	struct memprof_region_totals totals = { .calls = 1 };
+
+	memprof_region_read(NULL, &totals);
+	return totals.calls;
+}
+END
+
+runs "malloc() itself may name its ranges" -fno-builtin <<'END'
+#include <memprof/pool.h>
+
+void *__libc_malloc(size_t size);
+
+void *malloc(size_t size)
+{
+	void *block = __libc_malloc(size);
+
+	memprof_pool_alloc(block, size, "own");
+	return block;
+}
+
+int main(void)
+{
+	return !malloc(1) || dlerror();
+}
+END
+finish

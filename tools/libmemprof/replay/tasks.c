@@ -205,6 +205,59 @@ void tasks_add_module(struct tasks *tasks, const struct trace_module *module)
 	copy->segments = (const void *)strtab_get(&tasks->strings, segments);
 }
 
+static bool is_alive(const struct task_process *process)
+{
+	return !process->replaced && (process->live_threads || process->space.ranges.count);
+}
+
+static void sweep_threads(struct tasks *tasks)
+{
+	size_t kept = 0;
+
+	vec_for_each(item, &tasks->threads) {
+		struct task_thread *thread = *item;
+
+		if (thread->exited || !is_alive(thread->process) ||
+		    tasks_thread_id(tasks, thread->process->pid, thread->tid) != thread->id)
+			free(thread);
+		else
+			tasks->threads.items[kept++] = thread;
+	}
+	tasks->threads.count = kept;
+	hashmap_clear(&tasks->by_tid);
+	for (size_t i = 0; i < kept; i++) {
+		struct task_thread *thread = tasks->threads.items[i];
+
+		thread->id = i + 1;
+		hashmap_set(&tasks->by_tid, thread->tid, thread->process->pid, thread->id);
+	}
+}
+
+void tasks_sweep(struct tasks *tasks)
+{
+	size_t kept = 0;
+
+	sweep_threads(tasks);
+	/* Parents come first, so one step reaches a living ancestor. */
+	vec_for_each(item, &tasks->processes)
+		if ((*item)->parent && !is_alive((*item)->parent))
+			(*item)->parent = (*item)->parent->parent;
+	hashmap_clear(&tasks->by_pid);
+	vec_for_each(item, &tasks->processes) {
+		struct task_process *process = *item;
+
+		if (is_alive(process)) {
+			tasks->processes.items[kept++] = process;
+			process->id = kept;
+			hashmap_set(&tasks->by_pid, process->pid, 0, process->id);
+		} else {
+			space_free(&process->space);
+			free(process);
+		}
+	}
+	tasks->processes.count = kept;
+}
+
 void tasks_free(struct tasks *tasks)
 {
 	vec_for_each(thread, &tasks->threads)

@@ -9,7 +9,7 @@
 #include "replay/space.h"
 #include "util/strtab.h"
 
-/* A pid or tid that is reused is a new task. Tasks never move, and last until tasks_free(). */
+/* A pid or tid that is reused is a new task. Tasks never move, and outlast their exit. */
 struct task_process {
 	u32 id;			/* 1, 2, 3... */
 	u32 pid;
@@ -70,6 +70,11 @@ static inline struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32
 	return tasks_add_thread(tasks, pid, tid);
 }
 
+/*
+ * Frees the tasks that have ended, and numbers the rest afresh. It is for a user that holds no
+ * task's address or id across it, those in a space_range included.
+ */
+void tasks_sweep(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
 
 #endif

@@ -239,7 +239,7 @@ u32 modules_for_kernel(struct modules *modules)
 u32 modules_for_jit(struct modules *modules, const struct task_process *process, u64 time)
 {
 	struct trace_module record = { next_id(modules), TRACE_MODULE_JIT, "[jit]" };
-	u32 id = hashmap_get(&modules->jit_by_process, process->id, 0);
+	u32 id = hashmap_get(&modules->jit_by_process, process->fork_time, process->pid);
 	bool live = modules->options.live;
 	struct resolver *resolver;
 	u64 born = 0;
@@ -251,7 +251,7 @@ u32 modules_for_jit(struct modules *modules, const struct task_process *process,
 	resolver = jit_resolver(record.id, process->pid, born, live ? &modules->jit_folders : NULL);
 	record.pid = process->pid;
 	record.time = time;
-	hashmap_set(&modules->jit_by_process, process->id, 0, record.id);
+	hashmap_set(&modules->jit_by_process, process->fork_time, process->pid, record.id);
 	return add_module(modules, &record, (struct module){ resolver });
 }
 

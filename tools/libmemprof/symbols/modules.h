@@ -21,7 +21,7 @@ struct modules {
 
 	DECLARE_VEC(struct module, list);	/* by id - 1 */
 	struct hashmap by_file;		/* inode and device, or path */
-	struct hashmap jit_by_process;
+	struct hashmap jit_by_process;	/* time of birth and pid */
 	struct hashmap noted;		/* paths that have been complained of */
 	struct strtab paths;
 	DECLARE_VEC(struct build_id, expected);	/* by the id of the path */

@@ -5,6 +5,7 @@
 #include "symbols/worker.h"
 
 #define RECENT_BITS 14
+#define SWEEP_SLACK 8192
 /* The kernel's image and its modules on x86-64. Its other data has no symbols. */
 #define KERNEL_IMAGE 0xffffffff80000000ULL
 #define KERNEL_VIEW U64_MAX
@@ -19,6 +20,7 @@ enum seen_kind {
 
 struct symbol_watch {
 	struct tasks tasks;
+	size_t swept_to;		/* how many the last sweep left */
 	struct modules modules;
 	struct symbol_worker *worker;
 	struct hashmap asked;		/* address in a module; twice the module, plus 1 for data */
@@ -189,8 +191,23 @@ static bool brings_code(struct symbol_watch *watch, const struct trace_event *ev
 	return event->type == TRACE_EXEC;
 }
 
+/* A program may fork without end. */
+static void forget_the_dead(struct symbol_watch *watch)
+{
+	struct tasks *tasks = &watch->tasks;
+
+	if (likely(tasks->processes.count + tasks->threads.count <
+		   2 * watch->swept_to + SWEEP_SLACK))
+		return;
+	tasks_sweep(tasks);
+	watch->swept_to = tasks->processes.count + tasks->threads.count;
+	vec_free(&watch->views);
+	watch->process = NULL;
+}
+
 void symbol_watch_event(struct symbol_watch *watch, struct trace_event *event)
 {
+	forget_the_dead(watch);
 	switch (event->type) {
 	case TRACE_ALLOC:
 		select_process(watch, event->pid);

@@ -20,12 +20,20 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "heap/heap.h"
+#include "tracker/event.h"
 
+/*
+ * A tracker works only with a recorder of its own version, which any change in this file raises.
+ * So that each can tell, these never change: the variable and its format, the socket's name, and
+ * the first two fields of struct arena and of struct arena_request.
+ */
 #define ARENA_VERSION	1
+
 #define ARENA_BLOCKS	32768
 #define ARENA_WORDS	(ARENA_BLOCKS / 64)
 #define ARENA_SITES	262144
+/* Recursion makes chains without end. The sites beyond these are kept for short ones. */
+#define ARENA_DEEP_SITES (ARENA_SITES / 8 * 7)
 #define ARENA_BUCKETS	65536
 #define BLOCK_EVENTS	255
 #define EVENT_NO_CPU	UINT16_MAX
@@ -98,6 +106,7 @@ struct arena_address {
 
 struct arena_request {
 	uint64_t password;
+	uint64_t version;	/* any other gets an empty reply */
 	uint32_t want_arena;	/* the reply then carries its descriptor */
 	uint32_t tid;		/* as the sender sees it, or 0 for no translation */
 };

@@ -45,7 +45,7 @@ static bool receive(int sock, struct arena_reply *reply, int *fd)
 
 static bool ask(uint32_t tid, struct arena_reply *reply, int *fd)
 {
-	struct arena_request request = { address.password, !!fd, tid };
+	struct arena_request request = { address.password, ARENA_VERSION, !!fd, tid };
 	int sock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un recorder, any = { AF_UNIX };
 	socklen_t length = arena_socket_name(&recorder, address.name);
@@ -150,6 +150,7 @@ bool identify_thread(struct arena_reply *ids)
 static void attach_to(const char *text)
 {
 	struct process *page;
+	struct arena *mapped;
 
 	if (sscanf(text, ARENA_ADDRESS_FORMAT, &address.name, &address.password, &address.key,
 		   &address.pid, &address.fd) != 5)
@@ -158,13 +159,14 @@ static void attach_to(const char *text)
 		    0);
 	if (page == MAP_FAILED)
 		return;
-	if (!madvise(page, sizeof(*page), MADV_WIPEONFORK))
-		arena = map_arena();
-	if (!arena) {
+	mapped = madvise(page, sizeof(*page), MADV_WIPEONFORK) ? NULL : map_arena();
+	if (!mapped) {
 		munmap(page, sizeof(*page));
 		return;
 	}
+	/* Another library's constructor may have started threads, which look at the arena first. */
 	process = page;
+	store_release(&arena, mapped);
 	identify_process();
 	add_relaxed(&arena->images, 1);
 }

@@ -67,10 +67,15 @@ static inline void *real_function(const struct hook *hook)
 	return hook->real;
 }
 
+static inline bool recording(void)
+{
+	return arena && !load_relaxed(&arena->closed);
+}
+
 /* Inlined, since a tail call from a hook would give up @frame. */
 static __always_inline void *allocated(void *block, size_t size, const void *frame)
 {
-	if (arena && block && block != self.allocated && size >= arena->min_size)
+	if (recording() && block && block != self.allocated && size >= arena->min_size)
 		log_event(HEAP_ALLOC, block, size, site_here(frame, NULL));
 	self.allocated = block;
 	return block;
@@ -84,7 +89,7 @@ static bool too_small(void *block)
 
 static void freeing(void *block)
 {
-	if (arena && block && block != self.freed && !too_small(block))
+	if (recording() && block && block != self.freed && !too_small(block))
 		log_event(HEAP_FREE, block, 0, 0);
 	self.freed = block;
 }
@@ -221,13 +226,13 @@ FREEING_HOOK(delete_array_sized_aligned, "_ZdaPvmSt11align_val_t")
 
 static void pool_alloc(const void *start, size_t size, const char *name)
 {
-	if (arena && start)
+	if (recording() && start)
 		log_event(HEAP_POOL_ALLOC, start, size, site_here(FRAME, name));
 }
 
 static void pool_free(const void *start)
 {
-	if (arena && start)
+	if (recording() && start)
 		log_event(HEAP_POOL_FREE, start, 0, 0);
 }
 

@@ -53,8 +53,6 @@ static bool renew_block(void)
 	bool stale = self.block || self.generation != load_relaxed(&process->generation);
 
 	self.block = NULL;
-	if (load_relaxed(&arena->closed))
-		return false;
 	if (stale || !self.ids.pid) {
 		bool known = identify_thread(&self.ids);
 

@@ -5,9 +5,7 @@
 #include "tracker/site.h"
 #include "tracker/unwind.h"
 
-/* Recursion makes chains without end. The last sites are kept for short ones. */
-#define DEEP_SITES	(ARENA_SITES / 8 * 7)
-#define SHORT_CHAIN	2
+#define SHORT_CHAIN 2
 
 struct chain {
 	uint64_t frames[HEAP_MAX_FRAMES];
@@ -88,7 +86,7 @@ uint32_t site_here(const void *frame, const char *name)
 	chain.name = name;
 	chain.name_length = name ? strnlen(name, HEAP_MAX_NAME) : 0;
 	chain.nr_frames = unwind(frame, chain.frames, HEAP_MAX_FRAMES);
-	id = intern(&chain, DEEP_SITES);
+	id = intern(&chain, ARENA_DEEP_SITES);
 	if (id)
 		return id;
 	if (chain.nr_frames > SHORT_CHAIN)

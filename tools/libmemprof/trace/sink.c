@@ -8,7 +8,8 @@ static void emit(struct sink *sink, const void *bytes, size_t size)
 {
 	if (sink->failure)
 		return;
-	if (write_all(sink->fd, bytes, size))
+	if (sink->write ? sink->write(sink->context, sink->fd, bytes, size) :
+			  write_all(sink->fd, bytes, size))
 		sink->failure = errno;
 	else
 		sink->offset += size;

@@ -10,6 +10,8 @@
 
 struct sink {
 	int fd;
+	int (*write)(void *context, int fd, const void *bytes, size_t size);	/* optional */
+	void *context;
 	int failure;		/* the errno of the first failed write; nothing follows that */
 	u64 offset;
 	ZSTD_CCtx *zstd;

@@ -388,6 +388,14 @@ struct trace_writer *trace_writer_open(int fd, const char *name,
 	return writer;
 }
 
+void trace_writer_divert(struct trace_writer *writer,
+			 int (*write)(void *context, int fd, const void *bytes, size_t size),
+			 void *context)
+{
+	writer->sink.write = write;
+	writer->sink.context = context;
+}
+
 int trace_writer_close(struct trace_writer *writer, struct trace_writer_stats *stats,
 		       struct error *error)
 {

@@ -26,6 +26,10 @@ struct trace_writer_stats {
 /* @fd stays the caller's, to create with mode 0600 and to close. @name is for messages. */
 struct trace_writer *trace_writer_open(int fd, const char *name,
 				       const struct trace_machine *machine, struct error *error);
+/* From now on @write takes the place of write_all(), for a caller that must not block in it. */
+void trace_writer_divert(struct trace_writer *writer,
+			 int (*write)(void *context, int fd, const void *bytes, size_t size),
+			 void *context);
 
 void trace_write_sample(struct trace_writer *writer, const struct trace_sample *sample);
 void trace_write_event(struct trace_writer *writer, const struct trace_event *event);

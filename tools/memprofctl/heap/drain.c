@@ -12,6 +12,8 @@
 #define MAX_IDLE_ROUNDS	64
 #define MAX_TASK_ID	(1 << 22)
 #define ADDRESS_LIMIT	(1ULL << 57)
+/* More than a year of losses, and little enough to be added to. */
+#define MAX_LOST	(1ULL << 52)
 
 /* What the recorder knows of one block. */
 struct cursor {
@@ -30,6 +32,7 @@ struct heap_drain {
 	struct arena *arena;
 	int64_t clock_offset;
 	uint64_t damaged;
+	uint64_t dropped;	/* the most that the trackers have owned to */
 	uint64_t earliest;	/* no event may be delivered with an earlier time */
 	uint64_t latest;	/* no honest event of this round has a later one */
 	bool in_round;
@@ -39,12 +42,18 @@ struct heap_drain {
 	struct heap_site *sites[ARENA_SITES];
 };
 
+static uint64_t now(const struct heap_drain *drain)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW) - drain->clock_offset;
+}
+
 struct heap_drain *heap_drain_new(struct arena *arena)
 {
 	struct heap_drain *drain = xcalloc(1, sizeof(*drain));
 
 	drain->arena = arena;
 	drain->clock_offset = timens_offset();
+	drain->earliest = now(drain);
 	return drain;
 }
 
@@ -55,9 +64,13 @@ void heap_drain_free(struct heap_drain *drain)
 	free(drain);
 }
 
-uint64_t heap_drain_lost(const struct heap_drain *drain)
+uint64_t heap_drain_lost(struct heap_drain *drain)
 {
-	return range_end(drain->damaged, load_relaxed(&drain->arena->lost));
+	uint64_t claimed = load_relaxed(&drain->arena->lost);
+
+	if (claimed > drain->dropped && claimed <= MAX_LOST)
+		drain->dropped = claimed;
+	return drain->damaged + drain->dropped;
 }
 
 static struct heap_site *copy_site(const struct arena_site *shared)
@@ -174,7 +187,7 @@ static void begin_round(struct heap_drain *drain, uint64_t until)
 		for (uint64_t bits = claimed[word]; bits; bits &= bits - 1)
 			refresh(drain, word * 64 + __builtin_ctzll(bits));
 	}
-	drain->latest = clock_ns(CLOCK_MONOTONIC_RAW) - drain->clock_offset + NSEC_PER_SEC;
+	drain->latest = now(drain) + NSEC_PER_SEC;
 	for (uint32_t word = 0; word < ARENA_WORDS; word++) {
 		for (uint64_t bits = claimed[word]; bits; bits &= bits - 1) {
 			uint32_t index = word * 64 + __builtin_ctzll(bits);

@@ -6,6 +6,7 @@
 #ifndef HEAP_DRAIN_H
 #define HEAP_DRAIN_H
 
+#include "heap/heap.h"
 #include "tracker/arena.h"
 
 struct heap_drain;
@@ -17,6 +18,6 @@ void heap_drain_free(struct heap_drain *drain);
 bool heap_drain_next(struct heap_drain *drain, uint64_t until, struct heap_event *event);
 
 /* Events that the trackers could not write, and those that made no sense. */
-uint64_t heap_drain_lost(const struct heap_drain *drain);
+uint64_t heap_drain_lost(struct heap_drain *drain);
 
 #endif

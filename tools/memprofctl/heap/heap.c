@@ -143,17 +143,21 @@ uint64_t heap_lost(const struct heap *heap)
 	return heap->arena ? heap_drain_lost(heap->drain) : 0;
 }
 
-enum heap_status heap_expected(const struct heap *heap)
+enum heap_status heap_status(const struct heap *heap)
 {
-	return heap->expected;
+	if (heap->expected != HEAP_TRACKED)
+		return heap->expected;
+	if (load_relaxed(&heap->server.met_other_version))
+		return HEAP_OTHER_VERSION;
+	return load_relaxed(&heap->arena->own_allocator) ? HEAP_OWN_ALLOCATOR : HEAP_TRACKED;
 }
 
 const char *heap_explain(enum heap_status status)
 {
 	switch (status) {
 	case HEAP_NO_LIBRARY:
-		return "heap blocks are not tracked: " TRACKER_FILE " must be in ../lib from "
-		       "memprofctl, on a path without spaces or colons; install it there";
+		return TRACKER_FILE " must be in ../lib from memprofctl, on a path without spaces "
+		       "or colons; install it there";
 	case HEAP_STATIC:
 		return "the command is linked statically, so its heap shows as mappings, not blocks;"
 		       " link it dynamically";
@@ -167,6 +171,9 @@ const char *heap_explain(enum heap_status status)
 		return "a program has its own malloc(), whose memory shows as mappings, not blocks; "
 		       "link the allocator as a shared library, or name ranges with "
 		       "<memprof/pool.h>";
+	case HEAP_OTHER_VERSION:
+		return TRACKER_FILE " is not from the same release as memprofctl " MEMPROF_VERSION
+		       ", so heaps show as mappings, not blocks; install the two together";
 	case HEAP_NOT_LOADED:
 		return "no program loaded the allocation tracker, so heaps show as mappings, not "
 		       "blocks; check that the command uses glibc 2.35 or later and may read "
@@ -190,14 +197,12 @@ static void stop_sharing(struct heap *heap)
 
 void heap_close(struct heap *heap, struct heap_summary *summary)
 {
-	*summary = (struct heap_summary){ heap->expected, heap->events, heap_lost(heap) };
+	*summary = (struct heap_summary){ heap_status(heap), heap->events, heap_lost(heap) };
 	if (heap->arena) {
 		summary->images = load_relaxed(&heap->arena->images);
 		if (summary->status == HEAP_TRACKED && !summary->images)
 			summary->status = HEAP_NOT_LOADED;
-		else if (summary->status == HEAP_TRACKED &&
-			 load_relaxed(&heap->arena->own_allocator))
-			summary->status = HEAP_OWN_ALLOCATOR;
+		summary->out_of_sites = load_relaxed(&heap->arena->nr_sites) >= ARENA_DEEP_SITES;
 		stop_sharing(heap);
 	}
 	free(heap);

@@ -14,21 +14,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HEAP_MAX_FRAMES	32
-#define HEAP_MAX_NAME	63
+#include "tracker/event.h"
 
 struct heap;
 
-enum heap_event_type {
-	HEAP_ALLOC = 1,		/* a realloc is a free and then an allocation */
-	HEAP_FREE,
-	HEAP_POOL_ALLOC,	/* a range that a pool names, often inside a heap block */
-	HEAP_POOL_FREE,
-};
-
 /* Where an allocation was made. It stays valid until heap_close(). */
 struct heap_site {
-	uint64_t cookie;	/* the caller's own, at first 0: where it stored the chain, say */
 	char name[HEAP_MAX_NAME + 1];	/* of a pool's range, else empty */
 	uint32_t nr_frames;	/* 0 when the chain is unknown */
 	uint64_t frames[];	/* return addresses; the first is in the allocator's caller */
@@ -38,7 +29,7 @@ struct heap_event {
 	uint64_t time;		/* the kernel's CLOCK_MONOTONIC_RAW, as in samples */
 	uint64_t addr;
 	uint64_t size;		/* 0 for a free */
-	struct heap_site *site;	/* NULL for a free; shared by processes with equal chains */
+	const struct heap_site *site;	/* NULL for a free; equal chains may share one */
 	uint32_t pid, tid;	/* in the recorder's pid namespace */
 	int32_t cpu;		/* -1 when unknown */
 	enum heap_event_type type;
@@ -51,6 +42,7 @@ enum heap_status {
 	HEAP_SETUID,		/* it gains privileges, so LD_PRELOAD is ignored */
 	HEAP_FOREIGN,		/* it is not a 64-bit x86 program */
 	HEAP_OWN_ALLOCATOR,	/* it has its own malloc(), which cannot be interposed */
+	HEAP_OTHER_VERSION,	/* the tracker is from another release */
 	HEAP_NOT_LOADED,	/* no process loaded the tracker, for another reason */
 };
 
@@ -59,6 +51,7 @@ struct heap_summary {
 	uint64_t events;	/* delivered */
 	uint64_t lost;		/* found no room, or were damaged */
 	uint64_t images;	/* programs that loaded the tracker */
+	bool out_of_sites;	/* there was no room for some call chains */
 };
 
 /*
@@ -83,8 +76,8 @@ bool heap_next(struct heap *heap, uint64_t until, struct heap_event *event);
 /* The events lost so far. */
 uint64_t heap_lost(const struct heap *heap);
 
-/* What is known before the command runs; heap_close() has the last word. */
-enum heap_status heap_expected(const struct heap *heap);
+/* What is known so far; heap_close() has the last word. */
+enum heap_status heap_status(const struct heap *heap);
 
 /* One sentence, with the cause and the next step; NULL for HEAP_TRACKED. */
 const char *heap_explain(enum heap_status status);

@@ -11,6 +11,9 @@
 
 #include "heap/server.h"
 
+#define SEND_TRIES	500
+#define SEND_PAUSE_US	10000
+
 #ifndef NS_GET_PID_FROM_PIDNS
 #define NS_GET_PID_FROM_PIDNS _IOR(NSIO, 0x6, int)
 #endif
@@ -30,6 +33,20 @@ static uint32_t translate_tid(pid_t pid, uint32_t tid)
 	return ours > 0 ? ours : pid;
 }
 
+/*
+ * Replies that are not yet read fill the buffer when hundreds of programs start at once. A program
+ * that never reads its own must not hold up the end of the recording.
+ */
+static void send_reply(const struct heap_server *server, const struct msghdr *message)
+{
+	for (int tries = SEND_TRIES; tries; tries--) {
+		if (sendmsg(server->socket, message, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0 ||
+		    errno != EAGAIN || load_acquire(&server->stopping))
+			return;
+		usleep(SEND_PAUSE_US);
+	}
+}
+
 static void answer(const struct heap_server *server, const struct msghdr *question,
 		   const struct arena_request *request, pid_t pid)
 {
@@ -46,11 +63,10 @@ static void answer(const struct heap_server *server, const struct msghdr *questi
 		message.msg_control = control;
 		message.msg_controllen = sizeof(control);
 	}
-	/* Replies that are not yet read fill the buffer when hundreds of programs start at once. */
-	sendmsg(server->socket, &message, MSG_NOSIGNAL);
+	send_reply(server, &message);
 }
 
-static void serve_one(const struct heap_server *server)
+static void serve_one(struct heap_server *server)
 {
 	/* There is room for credentials alone, so the kernel drops descriptors that are sent. */
 	char control[CMSG_LEN(sizeof(struct ucred))] __attribute__((aligned(8)));
@@ -58,14 +74,20 @@ static void serve_one(const struct heap_server *server)
 	struct iovec data = { &request, sizeof(request) };
 	struct sockaddr_un from;
 	struct msghdr message = { &from, sizeof(from), &data, 1, control, sizeof(control) };
+	ssize_t size = recvmsg(server->socket, &message, 0);
 	struct cmsghdr *credentials;
 	struct ucred sender;
 
-	if (recvmsg(server->socket, &message, 0) != sizeof(request) ||
+	if (size < (ssize_t)offsetof(struct arena_request, want_arena) ||
 	    request.password != server->address.password)
 		return;
+	if (request.version != ARENA_VERSION) {
+		store_relaxed(&server->met_other_version, true);
+		send_reply(server, &(struct msghdr){ &from, message.msg_namelen });
+		return;
+	}
 	credentials = CMSG_FIRSTHDR(&message);
-	if (!credentials || credentials->cmsg_type != SCM_CREDENTIALS)
+	if (size != sizeof(request) || !credentials || credentials->cmsg_type != SCM_CREDENTIALS)
 		return;
 	memcpy(&sender, CMSG_DATA(credentials), sizeof(sender));
 	answer(server, &message, &request, sender.pid);
@@ -73,7 +95,7 @@ static void serve_one(const struct heap_server *server)
 
 static void *serve(void *data)
 {
-	const struct heap_server *server = data;
+	struct heap_server *server = data;
 
 	while (!load_acquire(&server->stopping))
 		serve_one(server);
@@ -96,7 +118,6 @@ static int start_thread(struct heap_server *server)
 int heap_server_start(struct heap_server *server, int arena_fd)
 {
 	struct arena_address *address = &server->address;
-	struct timeval limit = { .tv_sec = 5 };
 	struct sockaddr_un name;
 	int on = 1;
 
@@ -104,12 +125,10 @@ int heap_server_start(struct heap_server *server, int arena_fd)
 		return -1;
 	address->pid = getpid();
 	address->fd = arena_fd;
-	server->stopping = false;
 	server->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	if (server->socket < 0)
 		return -1;
 	if (setsockopt(server->socket, SOL_SOCKET, SO_PASSCRED, &on, sizeof(on)) ||
-	    setsockopt(server->socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)) ||
 	    bind(server->socket, (struct sockaddr *)&name,
 		 arena_socket_name(&name, address->name)) ||
 	    start_thread(server)) {

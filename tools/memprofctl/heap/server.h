@@ -4,6 +4,7 @@
 #define HEAP_SERVER_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 #include "tracker/arena.h"
 
@@ -11,10 +12,11 @@ struct heap_server {
 	struct arena_address address;
 	int socket;
 	bool stopping;
+	bool met_other_version;	/* set by the thread */
 	pthread_t thread;
 };
 
-/* Chooses server->address. Returns 0, or -1 with errno. */
+/* @server is all zeros. Chooses its address. Returns 0, or -1 with errno. */
 int heap_server_start(struct heap_server *server, int arena_fd);
 void heap_server_stop(struct heap_server *server);
 

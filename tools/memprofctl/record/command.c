@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memprofctl record */
 
+#include <string.h>
+
 #include "cli/command.h"
 #include "record/recorder.h"
 
 static struct record_options chosen = { .path = DEFAULT_TRACE };
 
+static const char *parse_call_graph(const char *text, void *target)
+{
+	*(bool *)target = true;
+	return strcmp(text, "fp") ? "fp, since call chains are found by frame pointer alone" : NULL;
+}
+
 static const struct cli_option content_options[] = {
-	{ 'g', "call-graph", NULL, "user call chains, by frame pointer", NULL, &chosen.callers },
+	{ 'g', "callers", NULL, "user call chains, by frame pointer", NULL, &chosen.callers },
+	{ 0, "call-graph", "fp", "the same, as perf spells it", parse_call_graph, &chosen.callers },
 	{ 0, "no-heap", NULL, "do not track the command's heap blocks", NULL, &chosen.no_heap },
 	{ 0, "min-block", "SIZE", "track only heap blocks of this size or more",
 	  parse_number, &chosen.min_block },

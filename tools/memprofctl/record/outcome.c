@@ -14,14 +14,22 @@ static void note_and_warn(const struct recorder *recorder, const char *lack, con
 	msg_warning("%s; %s", lack, remedy);
 }
 
-static void note_heap(const struct recorder *recorder, enum heap_status status)
+static void tell_heap(struct recorder *recorder, enum heap_status status)
 {
-	if (status != HEAP_TRACKED)
-		trace_write_note(recorder->writer, "heap blocks were not tracked",
-				 heap_explain(status));
+	if (status == recorder->heap_told || status == HEAP_TRACKED)
+		return;
+	recorder->heap_told = status;
+	trace_write_note(recorder->writer, "heap blocks were not tracked", heap_explain(status));
+	msg_warning("no heap blocks: %s", heap_explain(status));
 }
 
-void outcome_begin(const struct recorder *recorder)
+void outcome_watch_heap(struct recorder *recorder)
+{
+	if (recorder->heap)
+		tell_heap(recorder, heap_status(recorder->heap));
+}
+
+void outcome_begin(struct recorder *recorder)
 {
 	const struct session_setup *setup = session_setup(recorder->session);
 	struct trace_writer *writer = recorder->writer;
@@ -33,8 +41,7 @@ void outcome_begin(const struct recorder *recorder)
 	else if (!recorder->heap)
 		trace_write_note(writer, "heap blocks were not tracked",
 				 "record without --no-heap");
-	else
-		note_heap(recorder, heap_expected(recorder->heap));
+	outcome_watch_heap(recorder);
 	if (recorder->options->no_touches)
 		trace_write_note(writer, "first touches were not recorded",
 				 "record without --no-touches");
@@ -66,11 +73,13 @@ static bool missed_a_cpu(const struct session_setup *setup)
 	return missed;
 }
 
-void outcome_note_gaps(const struct recorder *recorder, const struct heap_summary *heap)
+void outcome_note_gaps(struct recorder *recorder)
 {
-	note_heap(recorder, heap->status);
-	if (heap->status != HEAP_TRACKED)
-		msg_warning("no heap blocks: %s", heap_explain(heap->status));
+	tell_heap(recorder, recorder->heap_summary.status);
+	if (recorder->heap_summary.out_of_sites)
+		note_and_warn(recorder, "heap blocks came from too many call chains, "
+			      "so later ones have a short chain or no site",
+			      "record fewer programs at once, or use --min-block");
 	if (session_detached(recorder->session))
 		trace_write_note(recorder->writer, "programs that gained privileges "
 				 "were not sampled",

@@ -6,9 +6,11 @@
 #include "record/recorder.h"
 
 /* What is known as sampling starts. It goes in early, so that a cut trace has it too. */
-void outcome_begin(const struct recorder *recorder);
+void outcome_begin(struct recorder *recorder);
+/* Tells of trouble with the heap tracker at once, so that nobody records for an hour in vain. */
+void outcome_watch_heap(struct recorder *recorder);
 /* What turned out later. The writer must still be open. */
-void outcome_note_gaps(const struct recorder *recorder, const struct heap_summary *heap);
+void outcome_note_gaps(struct recorder *recorder);
 /* The closing lines, once the trace is whole. */
 void outcome_print(const struct recorder *recorder, const char *path);
 

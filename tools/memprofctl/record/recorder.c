@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -111,7 +112,7 @@ static void write_totals(struct recorder *recorder)
 	};
 	trace_write_totals(recorder->writer, &recorder->totals);
 
-	event.time = session_setup(session)->stop_time ?: session_horizon(session);
+	event.time = min(session_setup(session)->stop_time ?: U64_MAX, session_horizon(session));
 	if (sum->throttled_ns > before.throttled_ns) {
 		event.throttle.duration = sum->throttled_ns - before.throttled_ns;
 		trace_write_event(recorder->writer, &event);
@@ -134,6 +135,7 @@ static int stream(struct recorder *recorder, struct error *error)
 		if (memprof_now() - flushed < FLUSH_INTERVAL)
 			continue;
 		flushed = memprof_now();
+		outcome_watch_heap(recorder);
 		write_totals(recorder);
 		if (trace_writer_flush(recorder->writer, error))
 			return -1;
@@ -144,11 +146,10 @@ static int stream(struct recorder *recorder, struct error *error)
 	return trace_writer_flush(recorder->writer, error);
 }
 
-static void close_heap(struct recorder *recorder, struct heap_summary *summary)
+static void close_heap(struct recorder *recorder)
 {
-	*summary = (struct heap_summary){ HEAP_TRACKED };
 	if (recorder->heap)
-		heap_close(recorder->heap, summary);
+		heap_close(recorder->heap, &recorder->heap_summary);
 	recorder->heap = NULL;
 }
 
@@ -156,20 +157,26 @@ static int cannot_write(const struct error *error)
 {
 	return msg_error("%s\nRecording has stopped. What was written before can be read; %s.",
 			 error->text, error->code == EPIPE ? "the pipe's reader has gone" :
+			 error->code == ECANCELED ? "the pipe's reader has stalled" :
 			 "free some space, or choose another place with -o");
+}
+
+static int write_bytes(void *session, int fd, const void *bytes, size_t size)
+{
+	return session_write(session, fd, bytes, size);
 }
 
 /* The previous trace is replaced only once sampling has started. */
 static int run(struct recorder *recorder, struct output *output)
 {
 	static const struct symbol_options symbols = { .live = true, .clock = CLOCK_MONOTONIC_RAW };
-	struct heap_summary heap;
 	struct error error;
 	int status;
 
 	recorder->writer = machine_open_trace(recorder, output->fd, output->path, &error);
 	if (!recorder->writer)
 		return msg_error("%s", error.text);
+	trace_writer_divert(recorder->writer, write_bytes, recorder->session);
 	recorder->watch = symbol_watch_new(recorder->writer, &symbols);
 	status = session_start(recorder->session) ?: output_publish(output);
 	if (!status) {
@@ -178,67 +185,79 @@ static int run(struct recorder *recorder, struct output *output)
 			status = cannot_write(&error);
 	}
 	session_stop(recorder->session, false);
-	close_heap(recorder, &heap);
+	close_heap(recorder);
 	if (!status)
-		outcome_note_gaps(recorder, &heap);
+		outcome_note_gaps(recorder);
 	symbol_watch_close(recorder->watch);
 	if (trace_writer_close(recorder->writer, &recorder->written, &error) && !status)
 		status = cannot_write(&error);
 	return status;
 }
 
-static int run_to_file(struct recorder *recorder)
+/* By any name, such as /dev/stdout. Nothing is spoilt by sharing /dev/null. */
+static bool is_standard_output(int fd)
 {
-	struct output output;
-	int status;
+	struct stat ours, standard;
 
-	if (output_open(&output, recorder->options->path, OUTPUT_PRIVATE | OUTPUT_KEEP_OLD))
-		return EXIT_FAILURE;
-	if (isatty(output.fd))
-		status = msg_usage("a trace is not for a terminal; name a file with -o");
+	return !fstat(fd, &ours) && !fstat(STDOUT_FILENO, &standard) && !S_ISCHR(ours.st_mode) &&
+	       ours.st_dev == standard.st_dev && ours.st_ino == standard.st_ino;
+}
+
+/* Closes the output. */
+static int run_session(struct recorder *recorder, struct output *output)
+{
+	const struct record_options *options = recorder->options;
+	struct session_config config = {
+		.command = recorder->command,
+		.environment = recorder->heap ? heap_environ(recorder->heap) : NULL,
+		.output_taken = is_standard_output(output->fd),
+		.samples = true,
+		.touches = !options->no_touches,
+		.callers = options->callers,
+		.preview = preview,
+		.context = recorder,
+	};
+	int status, command_status;
+
+	status = session_open(&config, &recorder->session) ?: run(recorder, output);
+	close_heap(recorder);
+	if (status)
+		output_discard(output);
 	else
-		status = run(recorder, &output);
-	if (status) {
-		output_discard(&output);
-		return status;
-	}
-	status = output_close(&output);
+		status = output_close(output);
 	if (!status)
-		outcome_print(recorder, output.path);
-	return status;
+		outcome_print(recorder, output->path);
+	command_status = recorder->session ? session_close(recorder->session) : 0;
+	return status ?: command_status;
+}
+
+static int open_heap(struct recorder *recorder)
+{
+	recorder->heap = heap_open(recorder->command[0], recorder->options->min_block);
+	if (recorder->heap)
+		return 0;
+	return msg_error("cannot track the heap: %m (%s); check 'ulimit -a', or use --no-heap",
+			 strerrorname_np(errno));
 }
 
 int record(const struct record_options *options, char **command)
 {
 	struct recorder recorder = { .options = options, .command = command };
-	struct session_config config = {
-		.command = command,
-		.output_taken = !strcmp(options->path, "-"),
-		.samples = true,
-		.touches = !options->no_touches,
-		.callers = options->callers,
-		.preview = preview,
-		.context = &recorder,
-	};
-	struct heap_summary heap;
 	enum session_mode mode;
-	int status, command_status = 0;
+	struct output output;
+	int status = 0;
 
 	if (session_check(command, &mode))
 		return EXIT_USAGE;
-	if (mode == SESSION_COMMAND && !options->no_heap) {
-		recorder.heap = heap_open(command[0], options->min_block);
-		if (!recorder.heap)
-			return msg_error("cannot track the heap: %m (%s); check 'ulimit -a', "
-					 "or use --no-heap",
-					 strerrorname_np(errno));
-		config.environment = heap_environ(recorder.heap);
-	}
-	status = session_open(&config, &recorder.session);
+	/* A named pipe waits here for its reader, so the signals must not be blocked yet. */
+	if (output_open(&output, options->path, OUTPUT_PRIVATE | OUTPUT_KEEP_OLD))
+		return EXIT_FAILURE;
+	if (isatty(output.fd))
+		status = msg_usage("a trace is not for a terminal; name a file with -o");
+	else if (mode == SESSION_COMMAND && !options->no_heap)
+		status = open_heap(&recorder);
 	if (!status)
-		status = run_to_file(&recorder);
-	close_heap(&recorder, &heap);
-	if (recorder.session)
-		command_status = session_close(recorder.session);
-	return status ?: command_status;
+		return run_session(&recorder, &output);
+	output_discard(&output);
+	return status;
 }

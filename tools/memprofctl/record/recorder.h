@@ -28,6 +28,8 @@ struct recorder {
 	struct memprof_sum sum;		/* these two are as of the last flush */
 	struct trace_totals totals;
 	struct trace_writer_stats written;
+	struct heap_summary heap_summary;	/* zeros until the heap is closed */
+	enum heap_status heap_told;		/* the last that the user has heard of */
 };
 
 /* Samples as session_options say, writes the trace, and returns the status to exit with. */

@@ -131,6 +131,7 @@ bool child_check(struct child *child)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		stop = true;
+		child->interrupted = true;
 		/* The terminal signals the whole process group. */
 		if (is_running(child) &&
 		    (info.ssi_code != SI_KERNEL || getpgid(child->pid) != getpgrp()))

@@ -14,6 +14,7 @@ struct child {
 	int channel;		/* to the child until its exec; then -1 */
 	int signals;		/* a signalfd */
 	bool ended;
+	bool interrupted;	/* we have had a signal to stop */
 	bool terminated;	/* by us */
 	int status;		/* as from waitpid() */
 };

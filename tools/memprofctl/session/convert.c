@@ -25,11 +25,6 @@ static const u8 levels[256] = {
 	[MEMPROF_LEVEL_PEER_AGENT]	= TRACE_LEVEL_PEER_AGENT,
 };
 
-enum trace_level convert_level(enum memprof_level level)
-{
-	return levels[(u8)level];
-}
-
 /* A timer tick that gave no access says nothing about the instruction. */
 static const u8 ops[2][256] = {
 	[false] = { TRACE_OP_UNKNOWN, TRACE_OP_LOAD, TRACE_OP_STORE },

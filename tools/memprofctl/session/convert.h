@@ -12,6 +12,5 @@ void convert_sample(const struct memprof_record_sample *record, bool raw,
 		    struct trace_sample *sample);
 /* Takes what session_next() gives. Returns false for a record that is no event of a trace. */
 bool convert_event(const struct memprof_record *record, struct trace_event *event);
-enum trace_level convert_level(enum memprof_level level);
 
 #endif

@@ -78,7 +78,7 @@ const char *diagnose_no_ibs(const struct host_cpu *cpu)
 	       "enable IBS in the BIOS setup (often under AMD CBS, CPU Common Options)";
 }
 
-const char *diagnose_busy(unsigned int busy)
+static const char *who_is_busy(unsigned int busy)
 {
 	if (busy & MEMPROF_BUSY_GLOBAL)
 		return "another program is sampling whole CPUs; end it, or wait for it";
@@ -122,7 +122,7 @@ static const char *next_step(enum attempt attempt, int code)
 		       "kernel.perf_event_mlock_kb, end other profilers, or lower --ring-size";
 	case EBUSY:
 		memprof_get_info(&info);
-		return diagnose_busy(info.busy);
+		return who_is_busy(info.busy);
 	case EEXIST:
 		return "another program is sampling it, or it measures itself; end that first";
 	case ESRCH:

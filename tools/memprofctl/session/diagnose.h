@@ -23,7 +23,4 @@ enum attempt {
 /* Explains errno. @id is the thread, for ATTEMPT_THREAD. Returns -1. */
 int diagnose_refusal(enum attempt attempt, int id, struct error *error);
 
-/* Who stands in the way, given memprof_info.busy. */
-const char *diagnose_busy(unsigned int busy);
-
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/message.h"
 #include "session/merge.h"
 
 void merge_init(struct merge *merge, size_t nr_queues)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The options that say what to sample and how. A command includes the two tables in its own. */
+/* The options that say what to sample and how. A command includes these tables in its own. */
 #ifndef SESSION_OPTIONS_H
 #define SESSION_OPTIONS_H
 

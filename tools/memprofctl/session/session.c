@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -10,10 +12,14 @@
 #include "session/diagnose.h"
 #include "session/plan.h"
 #include "util/clock.h"
+#include "util/io.h"
 
 /* How long a record may take from its time stamp to its ring. */
 #define REORDER_WINDOW	(50 * NSEC_PER_MSEC)
 #define READER_NICENESS	(-10)
+/* After a signal to stop, a pipe that takes nothing for this long is given up. */
+#define STALL_LIMIT	(2 * NSEC_PER_SEC)
+#define STALL_STEP_MS	100
 
 struct session {
 	struct session_config config;
@@ -24,6 +30,7 @@ struct session {
 	struct child child;
 	u64 deadline;
 	bool deserted;		/* the ring set has no member left */
+	bool stalled;		/* the output has been given up */
 	u64 detached;
 	struct session_record_lost lost;
 };
@@ -60,6 +67,7 @@ int session_open(const struct session_config *config, struct session **opened)
 		return EXIT_USAGE;
 	session = xcalloc(1, sizeof(*session));
 	session->config = *config;
+	session->deadline = U64_MAX;
 	session->setup = (struct session_setup){ .mode = mode, .cgroup = -1 };
 	session->rings = plan_session(config, &session->setup, &error);
 	if (!session->rings)
@@ -172,6 +180,16 @@ void session_stop(struct session *session, bool end_command)
 		child_terminate(&session->child);
 }
 
+static void stop_if_due(struct session *session, bool signalled)
+{
+	bool nobody_left = session->deserted && session->setup.mode == SESSION_ATTACHED;
+
+	if (signalled && child_check(&session->child))
+		session_stop(session, false);
+	else if (!session->setup.stop_time && (nobody_left || memprof_now() >= session->deadline))
+		session_stop(session, true);
+}
+
 static void sleep_until_needed(struct session *session, u64 timeout_ms, int wake_fd)
 {
 	struct pollfd fds[] = {
@@ -183,11 +201,7 @@ static void sleep_until_needed(struct session *session, u64 timeout_ms, int wake
 
 	poll(fds, ARRAY_SIZE(fds), min(timeout_ms, left / NSEC_PER_MSEC + 1));
 	session->deserted |= fds[0].revents & POLLHUP;
-	if (fds[1].revents && child_check(&session->child))
-		session_stop(session, false);
-	else if (memprof_now() >= session->deadline ||
-		 (session->deserted && session->setup.mode == SESSION_ATTACHED))
-		session_stop(session, true);
+	stop_if_due(session, fds[1].revents);
 }
 
 bool session_wait(struct session *session, unsigned int timeout_ms, int wake_fd)
@@ -231,6 +245,38 @@ u64 session_horizon(const struct session *session)
 	return session->collector.merge.horizon;
 }
 
+static int await_room(struct session *session, int fd)
+{
+	struct pollfd fds[] = { { fd, POLLOUT }, { session->child.signals, POLLIN } };
+	u64 since = memprof_now();
+
+	while (!session->stalled) {
+		poll(fds, ARRAY_SIZE(fds), STALL_STEP_MS);
+		if (!session->child.interrupted)
+			since = memprof_now();
+		stop_if_due(session, fds[1].revents);
+		if (fds[0].revents)
+			return 0;
+		session->stalled = memprof_now() - since >= STALL_LIMIT;
+	}
+	errno = ECANCELED;
+	return -1;
+}
+
+/* O_NONBLOCK would reach all who share the pipe. One that polls ready takes PIPE_BUF at once. */
+int session_write(struct session *session, int fd, const void *bytes, size_t size)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+		return write_all(fd, bytes, size);
+	for (size_t done = 0; done < size; done += PIPE_BUF)
+		if (await_room(session, fd) ||
+		    write_all(fd, (const char *)bytes + done, min(size - done, (size_t)PIPE_BUF)))
+			return -1;
+	return 0;
+}
+
 void session_sum(struct session *session, struct memprof_sum *sum)
 {
 	if (memprof_read_sum(session->rings_fd, sum))
@@ -243,17 +289,6 @@ int session_cpu_sum(struct session *session, unsigned int cpu, struct memprof_su
 		return memprof_global_read(session->rings_fd, cpu, sum, NULL);
 	errno = EINVAL;
 	return -1;
-}
-
-int session_thread_sum(struct session *session, pid_t tid, struct memprof_sum *sum)
-{
-	int context = memprof_open(tid), result;
-
-	if (context < 0)
-		return -1;
-	result = memprof_read_sum(context, sum);
-	close(context);
-	return result;
 }
 
 u64 session_detached(const struct session *session)

@@ -3,7 +3,7 @@
  * One run of sampling, as record, stat and top share it: it starts on what the options name, and
  * yields the records of all rings in time order.
  *
- *	session = session_open(&config);	a command is forked, and waits before its exec
+ *	session_open(&config, &session);	a command is forked, and waits before its exec
  *	session_start(session);
  *	do {
  *		more = session_wait(session, 100, -1);
@@ -97,10 +97,15 @@ struct session_record_lost {
 /* Stops sampling. With @end_command the command gets SIGTERM; without, it runs to its end. */
 void session_stop(struct session *session, bool end_command);
 
-/* Fresh totals. The last two return -1 with errno for a CPU or live thread that is not ours. */
+/*
+ * As write_all(), but signals and --duration take effect while a pipe is full. After a signal, a
+ * pipe that stays full fails with ECANCELED. An ordinary write would outwait the blocked signals.
+ */
+int session_write(struct session *session, int fd, const void *bytes, size_t size);
+
+/* Fresh totals. The second returns -1 with errno for a CPU that is not ours. */
 void session_sum(struct session *session, struct memprof_sum *sum);
 int session_cpu_sum(struct session *session, unsigned int cpu, struct memprof_sum *sum);
-int session_thread_sum(struct session *session, pid_t tid, struct memprof_sum *sum);
 /* The processes that were let go because an exec gave them privileges. */
 u64 session_detached(const struct session *session);
 /* The records that the rings of one kind have dropped. */

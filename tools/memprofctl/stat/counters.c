@@ -11,7 +11,6 @@
 #include "session/proc.h"
 #include "stat/counters.h"
 #include "util/hashmap.h"
-#include "util/hashmap.h"
 
 #define READ_FORMAT (PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED | \
 		     PERF_FORMAT_TOTAL_TIME_RUNNING)

@@ -148,8 +148,9 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 
 	host_cpu(&cpu);
 	if (!ibs)
-		unit = "nanoseconds";
+		unit = "ns";
 	document_set(document, "samples", cell_count(whole->taken));
+	document_set(document, "filtered", cell_count(whole->filtered));
 	document_set(document, "lost", cell_count(whole->lost));
 	document_set(document, "engine", cell_text(session_engine_name(control->engine)));
 	document_set(document, "period", cell_count(control->period));
@@ -167,12 +168,9 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 		document_add_note(document, "the timer engine sees neither DRAM traffic nor latency");
 	else if (cpu.emulated)
 		document_add_note(document, "the machine is emulated: latencies are a model's");
-	if (sheet->ledger->from_samples) {
-		document_set(document, "filtered", cell_count(whole->filtered));
-		if (whole->filtered)
-			document_add_note(document, "%llu samples of the kernel or of other cgroups count in the total's samples and nowhere else",
-					  whole->filtered);
-	}
+	if (sheet->ledger->from_samples && whole->filtered)
+		document_add_note(document, "%llu samples of the kernel or of other cgroups count in the total's samples and nowhere else",
+				  whole->filtered);
 	if (whole->lost)
 		document_add_note(document, "%llu samples were lost: they count in the total and in no other row; raise -c",
 				  whole->lost);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memprofctl stat: totals of memory accesses and of ordinary counters, with no trace. */
+#include <errno.h>
+#include <unistd.h>
+
 #include "cli/command.h"
 #include "cli/output.h"
 #include "stat/sheet.h"
@@ -91,11 +94,41 @@ static void count(struct sheet *sheet)
 	sheet_end(sheet, setup->stop_time - setup->start_time);
 }
 
+struct outlet {
+	struct session *session;
+	int fd;
+	int failure;		/* errno */
+};
+
+static ssize_t write_outlet(void *cookie, const char *bytes, size_t size)
+{
+	struct outlet *outlet = cookie;
+
+	if (!outlet->failure && session_write(outlet->session, outlet->fd, bytes, size))
+		outlet->failure = errno;
+	return outlet->failure ? 0 : size;
+}
+
+/* All but a terminal is written by session_write(), so that a full pipe cannot hold off Ctrl-C. */
+static int count_to(const struct output *output, struct ledger *ledger)
+{
+	static const cookie_io_functions_t functions = { .write = write_outlet };
+	struct sheet sheet = { output->stream, format, interval, ledger };
+	struct outlet outlet = { ledger->session, output->fd };
+
+	if (!isatty(output->fd))
+		sheet.out = alloc_checked(fopencookie(&outlet, "w", functions));
+	count(&sheet);
+	if (sheet.out != output->stream)
+		fclose(sheet.out);
+	errno = outlet.failure;
+	return errno ? msg_error("cannot write %s: %m", output->path) : 0;
+}
+
 /* Closes the output. */
 static int run_session(char **command, struct ledger *ledger, struct events *events,
 		       struct output *output)
 {
-	struct sheet sheet = { output->stream, format, interval, ledger };
 	struct session_config config = {
 		.command = command,
 		.samples = ledger->from_samples,
@@ -112,12 +145,11 @@ static int run_session(char **command, struct ledger *ledger, struct events *eve
 		cgroups_survey(&ledger->cgroups);
 	status = counters_open(ledger->counters, events, session_setup(ledger->session)) ?:
 		 session_start(ledger->session) ?: interval ? output_publish(output) : 0;
-	if (status) {
+	status = status ?: count_to(output, ledger);
+	if (status)
 		output_discard(output);
-	} else {
-		count(&sheet);
+	else
 		status = output_close(output);
-	}
 	counters_close(ledger->counters);
 	command_status = session_close(ledger->session);
 	return status ?: command_status;

@@ -20,7 +20,7 @@ answers() {
 		move=3,0 move=1,0 name=0 load=3,300000 load=1,300000 zero=4,1
 
 	rec smallest -c 1024 --keep all --no-heap -- known map=0,0 load=0,400000
-	rec odd -c 5000 --keep all --no-heap -g -- known map=0,0 deep=0,2000000
+	rec odd -c 5000 --keep all --no-heap --call-graph fp -- known map=0,0 deep=0,2000000
 	rec default --keep all --no-heap -- known map=0,0 load=0,10000000
 	rec misses -c 1024 --keep misses -- known32 cpu=0 map=1,1 load=1,300000
 
@@ -67,7 +67,7 @@ ops() {
 between "samples times the smallest period is the op count" 1940000 2060000 "$(ops smallest 1024)"
 between "so it is with a period that is no multiple of 16" 9700000 10300000 "$(ops odd 4992)"
 between "and with the default" 47000000 53000000 "$(ops default 262144)"
-matches "-g records the callers" 'middle.*outer|outer.*middle' \
+matches "callers are recorded" 'middle.*outer|outer.*middle' \
 	"$(memprofctl dump -i odd.data --format csv | grep -m 5 known_load)"
 
 share "a 32-bit program has its functions and nodes" 99 misses "$ours" \

@@ -50,10 +50,23 @@ failures() {
 		cat /dev/zero >/tmp/small/filler 2>/dev/null
 		"$@" load=1,1000000 && echo finished >full.out' - "${work[@]}"
 	cp /tmp/small/full.data .
+	attempt none memprofctl record -o /tmp/small/none.data -- touch ran
 
-	attempt pipe memprofctl record "${quick[@]}" -o - -- "${work[@]}" ready | cat >pipe.data
+	attempt pipe memprofctl record "${quick[@]}" -o /proc/self/fd/1 -- "${work[@]}" ready | cat >pipe.data
 	attempt closed memprofctl record "${quick[@]}" -o - -- \
 		sh -c 'until [ -e gone ]; do sleep 0.05; done' | { head -c 1 >/dev/null; exec <&-; : >gone; }
+
+	# More is sampled than a pipe holds. This shell keeps it open, and reads only afterwards.
+	mkfifo /tmp/stalled /tmp/stuffed
+	exec 3<>/tmp/stalled 4<>/tmp/stuffed
+	attempt stalled timeout -s KILL 300 memprofctl record "${quick[@]}" --keep all --raw \
+		-o /tmp/stalled -- sh -c '"$@"; kill -INT $PPID; exec sleep 1000' - \
+		"${work[@]}" load=1,3000000
+	dd if=/tmp/stalled of=stalled.data iflag=nonblock 2>/dev/null
+	dd if=/dev/zero of=/tmp/stuffed oflag=nonblock 2>/dev/null
+	attempt stuffed timeout -s KILL 300 memprofctl stat -I 100 -o /tmp/stuffed -- \
+		sh -c 'kill -TERM $PPID; exec sleep 1000'
+	exec 3<&- 4<&-
 
 	install -m 4755 /bin/true /dev/shm/privileged
 	attempt setuid "${user[@]}" memprofctl record -o /tmp/setuid.data -- /dev/shm/privileged
@@ -64,6 +77,14 @@ failures() {
 	attempt paranoid "${user[@]}" memprofctl record -o /tmp/x --no-heap -- true
 	attempt seccomp deny errno memprofctl record -a
 	attempt sigsys deny kill memprofctl info >/dev/null
+	# RINGS_CREATE, CONTROL and GLOBAL_START are each made to give each errno.
+	for errno in EPERM=1 ENOMEM=12 EBUSY=16 EINVAL=22 EMFILE=24; do
+		for call in "32 -a" "10 --no-heap" "19 -a"; do
+			attempt "${errno%=*}${call% *}" deny "${call% *}=${errno#*=}" \
+				memprofctl record -o /tmp/x "${call#* }" -- touch ran
+		done
+	done
+	rec kthread -p 2
 	rec gone -p 30000
 	rec low -a -c 1000
 	rec high -a -c 1G
@@ -96,9 +117,14 @@ between "and counted in the trace" 1000 10000 "$(summary lost lost)"
 outcome "a full disk" full 1 'No space left'
 equal "does not end the command" finished "$(<full.out)"
 between "and leaves what was written" 1 10000 "$(count full known)"
+matches "to be read with a warning" 'warning.*cut short' "$(<full.warnings)"
+outcome "a disk that is full from the start" none 1 'No space left'
 outcome "a trace can go down a pipe" pipe 0
 share "without the command's output in it" 99 pipe 'slot == 1' 'fn == "known_load"'
 outcome "a closed pipe" closed 1 'Broken pipe'
+outcome "SIGINT ends a recording whose pipe has stalled" stalled 1 "reader has stalled"
+equal "what went down it can be read" true "$(summary stalled truncated)"
+outcome "and SIGTERM ends such a count" stuffed 1 'cannot write /tmp/stuffed'
 
 outcome "a set-uid program is let go, with the reason" setuid 0 'no longer sampled.*set-uid'
 matches "an empty trace is no silent success" 'warning: no samples' "$(<setuid.err)"
@@ -108,6 +134,13 @@ outcome "rings over the allowance" memlock 1 'EPERM.*ulimit -l'
 outcome "no right at all" paranoid 1 'EACCES.*paranoid=2'
 outcome "a seccomp filter" seccomp 1 'seccomp filter'
 outcome "even one that kills" sigsys 1 'seccomp filter'
+for errno in EPERM ENOMEM EBUSY EINVAL EMFILE; do
+	outcome "$errno from the rings is itself" ${errno}32 1 "create the rings: .*\($errno\): ."
+	outcome "$errno from a thread is itself" ${errno}10 1 "sample thread .*\($errno\): ."
+	outcome "$errno from whole CPUs is itself" ${errno}19 1 "sample whole CPUs: .*\($errno\): ."
+done
+check "none of them ran its command" test ! -e ran
+outcome "a kernel thread" kthread 1 'EINVAL.*kernel thread, use -a'
 outcome "a process that is not there" gone 1 'ESRCH'
 outcome "too small a period" low 1 'under the minimum, 1024'
 outcome "too large a period" high 1 'over the maximum'

@@ -2,7 +2,7 @@
 # Programs for the allocation tracker's tests, each linked in a way of its own.
 
 HEAP_TESTS := $(B)/tests/programs/heap
-HEAP_WORK := $(call objects,tools/tests/heap/work.c tools/tests/heap/chains.c)
+HEAP_WORK := $(call objects,$(addprefix tools/tests/heap/,work.c chains.c hostile.c))
 TEST_PROGRAMS += $(addprefix $(HEAP_TESTS),work work-static work-own new wrapper.so plugin.so)
 
 $(HEAP_WORK): ALL_CFLAGS += -O2 -fno-builtin -fomit-frame-pointer -fno-optimize-sibling-calls

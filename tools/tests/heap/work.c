@@ -19,10 +19,9 @@
 #include <memprof/pool.h>
 
 #include "tests/heap/work.h"
-#include "tracker/arena.h"
-#include "util/random.h"
+#include "util/types.h"
 
-static char **arguments;
+char **arguments;
 static pthread_barrier_t barrier;
 
 static void *made(void *block, size_t size)
@@ -70,7 +69,7 @@ static void failures(void)
 	free(realloc(made(malloc(7004), 7004), 0));
 }
 
-static void sign(size_t size)
+void sign(size_t size)
 {
 	free(malloc(size));
 	dprintf(STDOUT_FILENO, "%d %d %zu\n", getpid(), gettid(), size);
@@ -150,7 +149,7 @@ static void daemon_exec(void)
 static void crash(void)
 {
 	sign(7001);
-	raise(SIGKILL);
+	raise(arguments[0] ? atoi(arguments[0]) : SIGKILL);
 }
 
 static void pinned(void)
@@ -182,36 +181,6 @@ static void name_ranges(void)
 	       slab);
 }
 
-/* Overwrites the tracker's memory, as a wild pointer would, and goes on allocating. */
-static void scribble(void)
-{
-	FILE *maps = fopen("/proc/self/maps", "r");
-	u64 seed = atol(arguments[0]);
-	struct arena *arena = NULL;
-	char line[512];
-
-	while (maps && fgets(line, sizeof(line), maps))
-		if (strstr(line, "memfd:memprof-heap"))
-			arena = (struct arena *)strtoul(line, NULL, 16);
-	if (!arena)
-		errx(1, "no arena");
-	for (int i = 0; i < 200000; i++) {
-		struct {
-			void *start;
-			size_t words;
-		} parts[] = {
-			{ arena->claimed, 4 }, { arena->buckets, ARENA_BUCKETS },
-			{ arena->sites, 400 }, { &arena->nr_sites, 1 },
-			{ &arena->blocks[random_below(&seed, 64)], 4 },
-			{ arena->blocks, 64 * sizeof(*arena->blocks) / 4 },
-		}, *part = &parts[i % ARRAY_SIZE(parts)];
-
-		((u32 *)part->start)[random_below(&seed, part->words)] =
-			random_next(&seed) >> random_below(&seed, 64);
-		free(malloc(24));
-	}
-}
-
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -221,7 +190,9 @@ int main(int argc, char **argv)
 		{ "family", family }, { "failures", failures }, { "chains", work_chains },
 		{ "threads", threads }, { "trade", trade }, { "forks", forks },
 		{ "daemon", daemon_exec }, { "crash", crash }, { "pinned", pinned },
-		{ "flood", flood }, { "pool", name_ranges }, { "scribble", scribble },
+		{ "flood", flood }, { "pool", name_ranges }, { "scribble", work_scribble },
+		{ "lie", work_lie }, { "cut", work_cut }, { "deaf", work_deaf },
+		{ "sites", work_sites }, { "breed", work_breed },
 	};
 
 	arguments = argv + 2;

@@ -13,6 +13,12 @@ refused "an unknown engine" 2 'auto.ibs.timer' memprofctl record --engine pebs -
 refused "cycles with the timer" 2 'need --engine ibs' memprofctl record --engine timer --cycles -a
 refused "an odd latency" 2 'steps of 128' memprofctl record --min-latency 200 -- true
 refused "an odd ring" 2 'power of two' memprofctl record --ring-size 100k -- true
+refused "perf's other call graphs" 2 'frame pointer alone' memprofctl record --call-graph dwarf -- true
+
+mkfifo unread
+timeout -k 120 0.5 memprofctl record -o unread -- true
+equal "a named pipe without a reader does not hold off a signal" 124 $?
+rm unread
 
 if [ -e /sys/kernel/memprof ]; then
 	matches "info finds the driver" '^driver +ABI' "$(memprofctl info)"

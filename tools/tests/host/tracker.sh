@@ -142,11 +142,23 @@ track -- bash -c 'IFS=: read -r name _ key _ <<<"$MEMPROF_HEAP"
 equal "an arena with another key is left alone" "0 " "$? $(signatures)"
 
 for seed in 1 2 3; do
-	track -- heapwork scribble $seed
+	track -- heapwork scribble $seed 200000
 	equal "overwritten buffers, seed $seed: both sides survive, and time never goes back" "0 0 1" \
 		"$? $(awk '/^(pool-)?(alloc|free) [0-9]+ / { backwards += $2 < time; time = $2 }
 			/^summary / { print backwards, ($5 > 0) }' log)"
 done
+
+track -l -- heapwork lie
+matches "impossible events are counted as lost, and an impossible count is not" ' lost 261 ' "$(summary)"
+read -r from to < <(summary | awk '{ print $11, $13 + 0 }' OFMT=%.0f)
+between "an event from before the start is moved into the recording" "$from" "$to" \
+	"$(awk '$7 == 7001 { print $2 }' log)"
+equal "a name and a chain without end are cut" "63 32" "$(awk '$7 == 7002 { print length($8), NF - 8 }' log)"
+expect_signatures "the shared memory can be emptied, but not cut, grown or sealed" heapwork cut
+# Waiting for each reply would take a minute, and not waiting takes a tenth of a second.
+check "a program that reads no replies does not hold up the end" timeout 40 bin/heaplog log heapwork deaf
+track -q -- heapwork sites
+matches "running out of sites is noticed" ' lost 0 .* out of sites' "$(summary)"
 
 track -- heapwork-static family
 matches "a static program is explained" 'events 0 .*linked statically' "$(summary)"
@@ -158,6 +170,13 @@ matches "and a program with its own malloc()" 'has its own malloc' "$(summary)"
 printf '\177ELF\1' >foreign && chmod +x foreign
 track -- ./foreign
 matches "and a 32-bit program" 'not a 64-bit x86 program' "$(summary)"
+mkdir -p next/tracker
+sed 's/^#define ARENA_VERSION.*/& + 1/; s/^\tuint32_t want_arena;/\tuint64_t more[9];\n&/' \
+	"$TOP/tools/tracker/arena.h" >next/tracker/arena.h
+cc -w -shared -fPIC -ftls-model=initial-exec -D_GNU_SOURCE -Inext -I"$TOP"/tools{,/libmemprof{,/include}} \
+	-o "$tracker" "$TOP"/tools/{tracker/*.c,libmemprof/util/timens.c}
+track -- heapwork family
+matches "and a tracker of another version" '^0 summary events 0 .*not from the same release' "$? $(summary)"
 echo damaged >"$tracker"
 track -- heapwork family
 matches "and a tracker that cannot be loaded" 'no program loaded' "$(summary)"

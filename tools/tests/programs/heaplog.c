@@ -79,8 +79,9 @@ int main(int argc, char **argv)
 	waitpid(pid, &status, 0);
 	drain(heap, UINT64_MAX);
 	heap_close(heap, &summary);
-	fprintf(out, "summary events %lu lost %lu images %lu pid %d from %llu to %llu: %s\n",
+	fprintf(out, "summary events %lu lost %lu images %lu pid %d from %llu to %llu%s: %s\n",
 		summary.events, summary.lost, summary.images, pid, start, now(),
+		summary.out_of_sites ? " out of sites" : "",
 		heap_explain(summary.status) ?: "tracked");
 	fclose(out);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

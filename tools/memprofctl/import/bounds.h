@@ -10,11 +10,14 @@
 #define IMPORT_MAX_TASK_EVENTS	(4U << 20)	/* in MemProf's perf.raw */
 #define IMPORT_MAX_CODE_PAGES	(1U << 20)
 #define IMPORT_MAX_LZOP_BLOCK	(16U << 20)
+#define IMPORT_MAX_ZSTD_WINDOW	27		/* log2 of bytes: that of perf's highest level */
 #define IMPORT_MAX_LINE		16384		/* bytes in a line of an allocation log */
 
 /* Compressed data may grow to IMPORT_FREE_GROWTH bytes, plus so many times its own size. */
-#define IMPORT_FREE_GROWTH	(16U << 20)
+#define IMPORT_FREE_GROWTH	(4U << 20)
 #define IMPORT_MAX_ZSTD_GROWTH	1024
 #define IMPORT_MAX_LZOP_GROWTH	100
+/* A smaller record counts as this many bytes, since it causes as much work. */
+#define IMPORT_MIN_RECORD_COST	128U
 
 #endif

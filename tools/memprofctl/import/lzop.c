@@ -46,9 +46,11 @@ static void skip(struct lzop *lzop, u64 size)
 /* These return NULL, or what is wrong. */
 static const char *read_header(struct lzop *lzop)
 {
+	const u8 *magic = input_take(lzop->input, sizeof(LZOP_MAGIC) - 1);
 	u32 version, method;
 
-	skip(lzop, sizeof(LZOP_MAGIC) - 1);
+	if (!magic || memcmp(magic, LZOP_MAGIC, sizeof(LZOP_MAGIC) - 1))
+		return "something else follows its end";
 	version = take_number(lzop, 2);
 	skip(lzop, 4);			/* the library's version, and the one needed */
 	method = take_number(lzop, 1);
@@ -65,7 +67,7 @@ static const char *read_header(struct lzop *lzop)
 	return NULL;
 }
 
-/* Leaves the block empty at the end of the file. */
+/* Leaves the block empty at the end of a member. */
 static const char *read_block(struct lzop *lzop)
 {
 	u32 size = take_number(lzop, 4), packed_size, adler = 0, crc = 0;
@@ -106,14 +108,18 @@ static const char *read_block(struct lzop *lzop)
 int lzop_unpack(struct input *input, const char *path, struct error *error)
 {
 	struct lzop lzop = { input };
-	const char *wrong = lzo_init() ? "the LZO library does not start" : read_header(&lzop);
+	const char *wrong = lzo_init() ? "the LZO library does not start" : NULL;
 	int fd = create_nameless_file(), status = fd < 0;
 
-	while (!wrong && !status) {
-		wrong = read_block(&lzop);
-		if (wrong || !lzop.block.count)
-			break;
-		status = write_all(fd, lzop.block.items, lzop.block.count);
+	/* Members may follow each other, as "lzop -c >>" leaves them. */
+	while (!wrong && !status && input_left(input)) {
+		wrong = read_header(&lzop);
+		while (!wrong && !status) {
+			wrong = read_block(&lzop);
+			if (wrong || !lzop.block.count)
+				break;
+			status = write_all(fd, lzop.block.items, lzop.block.count);
+		}
 	}
 	if (wrong)
 		error_set(error, "%s is damaged at byte %llu: %s; copy it again, or try lzop -d",

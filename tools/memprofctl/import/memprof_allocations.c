@@ -96,7 +96,7 @@ static bool parse_line(struct mp_state *mp, const char *line, struct allocation 
 static int read_lines(struct mp_state *mp, struct mp_file *file, FILE *stream, u32 tid)
 {
 	struct allocation allocation = { .record.tid = tid };
-	char line[IMPORT_MAX_LINE];
+	char line[IMPORT_MAX_LINE + 1];
 
 	for (u64 number = 1; fgets(line, sizeof(line), stream); number++) {
 		bool ended = strchr(line, '\n');

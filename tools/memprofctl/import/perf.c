@@ -88,7 +88,7 @@ static int read_features(struct perf_state *perf, struct input *file,
 }
 
 /* perf record --threads writes a file for each of its threads. */
-static int read_siblings(struct perf_state *perf)
+static int read_siblings(struct perf_state *perf, bool may_be_cut)
 {
 	const char *first = perf->path;
 	int status = 0;
@@ -108,7 +108,7 @@ static int read_siblings(struct perf_state *perf)
 					     path, first);
 		} else {
 			input.end = about.st_size;
-			status = perf_read_records(perf, &input, false);
+			status = perf_read_records(perf, &input, may_be_cut);
 		}
 		if (input.fd >= 0)
 			close(input.fd);
@@ -123,6 +123,7 @@ static int read_file_form(struct perf_state *perf, struct input *file)
 {
 	struct perf_header header;
 	struct byte_source in;
+	bool folder;
 
 	if (read_section(perf, file, (struct perf_section){ 0, sizeof(header) }, &in))
 		return -1;
@@ -142,11 +143,14 @@ static int read_file_form(struct perf_state *perf, struct input *file)
 		intake_note(perf->intake, "stop perf record with SIGINT, not SIGKILL",
 			    "perf did not finish the file, so nothing describes the machine");
 	}
+	/* The bit is set from the start, though a perf that was killed has written no section. */
+	folder = header.features[0] & BIT(FEATURE_DIR_FORMAT);
+	perf->unordered |= folder;
 	input_free(file);
 	file->offset = header.data.offset;
 	if (perf_read_records(perf, file, !header.data.size))
 		return -1;
-	return perf->has_folder ? read_siblings(perf) : 0;
+	return folder ? read_siblings(perf, !header.data.size) : 0;
 }
 
 static int read_recording(struct perf_state *perf, struct input *file)

@@ -158,11 +158,16 @@ static const char *read_blocks(struct topology *topology, u16 node, u64 block_si
 
 	if (__builtin_mul_overflow(blocks, block_size, &end))
 		return "more memory than can be addressed";
-	for (u64 i = 0; bitmap && i < blocks; i++) {
-		if (!(bitmap[i / 8] >> i % 8))
-			i |= 7;
-		else if (bitmap[i / 8] & BIT(i % 8))
-			topology_add_memory(topology, node, i * block_size, (i + 1) * block_size);
+	/* By runs of equal bits, so that the work goes with the ranges and not with the blocks. */
+	for (u64 i = 0, next; bitmap && i < blocks; i = next) {
+		u64 bits, changes;
+
+		memcpy(&bits, bitmap + i / 64 * sizeof(bits), sizeof(bits));
+		bits >>= i % 64;
+		changes = bits & 1 ? ~bits : bits;
+		next = min(changes ? i + __builtin_ctzll(changes) : (i | 63) + 1, blocks);
+		if (bits & 1)
+			topology_add_memory(topology, node, i * block_size, next * block_size);
 		if (topology->extents.count > IMPORT_MAX_EXTENTS)
 			return "more ranges of memory than the limit of 1048576";
 	}
@@ -208,13 +213,6 @@ static const char *read_clock(struct perf_state *perf, struct byte_source *in)
 	take_u64(in);			/* the version and the clock */
 	perf->intake->machine.start_realtime = take_u64(in);
 	perf->intake->machine.start_time = take_u64(in);
-	return NULL;
-}
-
-static const char *read_folder(struct perf_state *perf, struct byte_source *in)
-{
-	perf->has_folder = true;
-	perf->unordered = true;
 	return NULL;
 }
 
@@ -266,7 +264,6 @@ static const struct {
 	[FEATURE_NUMA_TOPOLOGY]	= { "list of nodes", read_nodes },
 	[FEATURE_PMU_MAPPINGS]	= { "list of PMUs", read_pmus },
 	[FEATURE_MEM_TOPOLOGY]	= { "memory topology", read_memory },
-	[FEATURE_DIR_FORMAT]	= { "folder format", read_folder },
 	[FEATURE_CLOCK_DATA]	= { "clock reference", read_clock },
 };
 

@@ -32,7 +32,6 @@ struct perf_state {
 	u64 midr;			/* of an Arm processor */
 	bool intel;
 	struct topology topology;
-	bool has_folder;		/* the files data.N hold more records */
 
 	bool spe, foreign_aux;
 	struct perf_time_conv time_conv;

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "import/bounds.h"
 #include "import/perf_state.h"
@@ -33,6 +34,7 @@ static int drain_unpacked(struct stream *stream)
 					    header.size);
 		if (header.size > end - at)
 			break;
+		stream->unpacked += max((u32)header.size, IMPORT_MIN_RECORD_COST) - header.size;
 		if (perf_record(stream->perf, header,
 				(struct byte_source){ at + sizeof(header), at + header.size }))
 			return -1;
@@ -52,12 +54,17 @@ static int unpack(struct stream *stream, u32 type, struct byte_source in)
 		return perf_damaged(stream->perf, "compressed data is longer than its record");
 	if (!stream->zstd) {
 		stream->zstd = alloc_checked(ZSTD_createDStream());
+		ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax, IMPORT_MAX_ZSTD_WINDOW);
 		stream->out = (ZSTD_outBuffer){ xmalloc(UNPACK_ROOM), UNPACK_ROOM };
 	}
 	do {
 		size_t had = stream->out.pos, read = piece.pos;
 		size_t result = ZSTD_decompressStream(stream->zstd, &stream->out, &piece);
 
+		if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+			return perf_damaged(stream->perf,
+					    "its compression window is over the limit of %u MiB",
+					    1U << (IMPORT_MAX_ZSTD_WINDOW - 20));
 		if (ZSTD_isError(result))
 			return perf_damaged(stream->perf, "it does not decompress (%s)",
 					    ZSTD_getErrorName(result));

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What Debian's perf records in the guest is imported as perf script itself reads it.
 . "$(dirname "$0")/../lib/tap.sh"
-. "$TOP/tools/tests/lib/import.sh"
+. "$TOP/tools/tests/lib/reports.sh"
 
 # shellcheck disable=SC2317 # it runs in the guest
 record_all() {
@@ -50,7 +50,7 @@ for source in file.data pipe.data folder.data; do
 		matches "$source: functions after a fork and an exec" "^load$" "$(ours function)"
 	fi
 	equal "$source: the engine is known to be emulated" "ibs true" \
-		"$(about '"\(.engine) \(.emulated)"')"
+		"$(summary_of '"\(.engine) \(.emulated)"')"
 	# From the registers, import decodes more strictly than the kernel does.
 	[ $source != folder.data ] || continue
 	same "each load's level and latency" "$(script addr,data_src,weight | awk '/OP LOAD/ {

@@ -3,7 +3,8 @@
 # A short seeded pass of the fuzzer of MemProf's recordings.
 . "$(dirname "$0")/../lib/tap.sh"
 . "$TOP/tools/tests/lib/fuzz.sh"
-. "$TOP/tools/tests/lib/import.sh"
+. "$TOP/tools/tests/lib/bytes.sh"
+. "$TOP/tools/tests/lib/memprof.sh"
 
 # seed NAME FILE...
 seed() {

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each file that import reads, cut at every offset, is read in part or refused by name.
 . "$(dirname "$0")/../lib/tap.sh"
-. "$TOP/tools/tests/lib/import.sh"
+. "$TOP/tools/tests/lib/bytes.sh"
+. "$TOP/tools/tests/lib/memprof.sh"
 
 for words in events pipe,zstd,lost pipe,arm; do
 	mkperf $words perf.data

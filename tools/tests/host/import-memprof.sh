@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Imports MemProf recordings: whole, with parts missing or compressed, exported, and wrong.
 . "$(dirname "$0")/../lib/tap.sh"
-. "$TOP/tools/tests/lib/import.sh"
+. "$TOP/tools/tests/lib/bytes.sh"
+. "$TOP/tools/tests/lib/memprof.sh"
 . "$TOP/tools/tests/lib/reports.sh"
 
 fresh() {
@@ -32,7 +33,7 @@ equal "symbols come from bin and kallsyms.raw" "work_1 copy_page" \
 	"$(fields function | cut -d' ' -f1,4)"
 equal "the block is found, with its site" "heap/work_2/16" \
 	"$(fields kind site offset | cut -d' ' -f1 | sed 's/ [^/]*//')"
-equal "a full host name" "a-host-name-of-thirty-two-bytes! 65520" "$(about '"\(.host) \(.period)"')"
+equal "a full host name" "a-host-name-of-thirty-two-bytes! 65520" "$(summary_of '"\(.host) \(.period)"')"
 equal "ibs.raw stands for its folder" "$expected" "$(imported run/ibs.raw)"
 equal "in the current folder too" "$expected" "$(cd run && imported ibs.raw)"
 memprofctl import run --tsc-khz 2000000 2>notes
@@ -53,34 +54,34 @@ lzop -U -9 --crc32 run/*.raw
 equal "as do its other method and checksum" "$expected" "$(imported)"
 poke run/ibs.raw.lzo 54 '\1\2'
 refused "a wrong checksum" 1 "ibs.raw.lzo.*checksum" memprofctl import run
-head -c 64M /dev/zero | lzop >run/ibs.raw.lzo
-refused "unbounded decompression" 1 "ibs.raw.lzo.*100 times" capped memprofctl import run
+{ head -c 300 whole/ibs.raw | lzop && tail -c +301 whole/ibs.raw | lzop; } >run/ibs.raw.lzo
+equal "lzop files that were joined are read whole" "$expected" "$(imported)"
+echo more >>run/ibs.raw.lzo
+refused "but nothing else may follow" 1 "ibs.raw.lzo.*follows its end" memprofctl import run
 
 fresh
 rm -r run/{perf.raw,data.*,kallsyms.raw,bin}
 imported >/dev/null
-equal "ibs.raw alone will do" "5 1 2" "$(about '"\(.samples) \(.remote) \(.local)"')"
+equal "ibs.raw alone will do" "5 1 2" "$(summary_of '"\(.samples) \(.remote) \(.local)"')"
 for name in perf.raw data.processed.raw kallsyms.raw; do
-	matches "the report asks for $name" "$name" "$(about '.notes[]')"
+	matches "the report asks for $name" "$name" "$(summary_of '.notes[]')"
 done
 
 # damaged TITLE REGEX FILE OFFSET BYTES
 damaged() {
 	fresh
 	poke "run/$3" "$4" "$5"
-	refused "$1" 1 "run/$3.*$2" capped memprofctl import run
+	refused "$1" 1 "run/$3.*$2" memprofctl import run
 }
 
 for version in 1 7; do
 	damaged "format $version" "sample format $version" ibs.raw 0 "\\$version"
 done
-damaged "too many CPUs" "limits are 65536 and 1024" ibs.raw 47 '\1'
 damaged "a negative count of nodes" "limits are" ibs.raw 63 '\xff'
 damaged "a CPU on no node" "table of nodes" ibs.raw 132 '\7'
 damaged "an old perf.raw" "event format 1" perf.raw 0 '\1'
-damaged "too many events" "limit is 4194304" perf.raw 7 '\1'
 damaged "more events than there are" "cut short" perf.raw 5 '\1'
-damaged "too many callers" "limit is 1024" data.processed.raw 58 '\1'
+fresh
 rm run/data.processed.raw
 echo nonsense >>run/data.raw.100
 refused "a wrong line" 1 "data.raw.100.*line 9" memprofctl import run
@@ -90,13 +91,26 @@ refused "the variant without topology" 1 "ibs.raw is the damaged variant.*-V" me
 refused "an empty recording" 1 "ibs.raw is empty.*two samples" memprofctl import run
 refused "perf.raw as the source" 1 "only MemProf's events" memprofctl import whole/perf.raw
 
-known_trace memprof.data
-kept=(time_ns cpu cpu_node pid tid comm ip addr mem_node op)
-expected=$(fields "${kept[@]}")
-blocks='select(.kind == "heap") | "\(.size)/\(.samples)/\(.remote)"'
-objects=$(rows object "$blocks")
-memprofctl export --format memprof -o exported 2>notes
-memprofctl import exported 2>notes
-equal "a round trip through export keeps the samples" "$expected" "$(fields "${kept[@]}")"
-equal "and the blocks" "${objects:-some}" "$(rows object "$blocks")"
+# round_trip TITLE: memprof.data is exported and imported, and must say the same.
+round_trip() {
+	local kept=(time_ns cpu cpu_node pid tid comm ip addr mem_node op) samples blocks
+	local block='select(.kind == "heap") | "\(.address)/\(.size)/\(.samples)/\(.remote)"'
+
+	samples=$(fields "${kept[@]}")
+	blocks=$(rows object "$block" | tr ' ' '\n' | sort)
+	memprofctl export --format memprof -o exported 2>notes
+	check "$1: its export is imported" memprofctl import exported
+	equal "with the same samples" "${samples:-some}" "$(fields "${kept[@]}")"
+	equal "and blocks" "${blocks:-some}" "$(rows object "$block" | tr ' ' '\n' | sort)"
+}
+
+known_trace
+round_trip "a known trace"
+for n in 1 2 3; do
+	mktrace memprof.data <<-END
+		machine nodes=0,1,3 cpus=$((n * 6))
+		bulk samples=3000 allocations=$((n * 100)) threads=$((n * n))
+	END
+	round_trip "random trace $n"
+done
 finish

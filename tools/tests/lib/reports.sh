@@ -12,6 +12,18 @@ summary_of() {
 	memprofctl report --by cpu --format json "${@:2}" | jq -r ".summary | $1"
 }
 
+# fields COLUMN...: a word for each sample, its columns joined by slashes; "-" is unknown.
+fields() {
+	memprofctl dump --format csv 2>/dev/null | awk -F, -v wanted="$*" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; n = split(wanted, names, " "); next }
+		{
+			for (i = 1; i <= n; i++) {
+				value = $at[names[i]]
+				printf "%s%s", (i > 1 ? "/" : NR > 2 ? " " : ""), (value == "" ? "-" : value)
+			}
+		}'
+}
+
 # A small program whose every count is known: 1,000 samples on nodes 0, 2 and 8.
 known_trace() {
 	mktrace memprof.data <<-'END'

@@ -45,6 +45,7 @@ static struct {
 	bool lost;		/* 7 lost records, and a throttle of 500 ns */
 	bool stale;		/* the program's build id is another's */
 	bool bomb;		/* compressed data that grows without bound */
+	bool huge;		/* with extras: a thread's name and call chains beyond the limits */
 	bool bulk;
 	bool shuffled;		/* bulk, in no order and with no rounds */
 } want;
@@ -160,8 +161,10 @@ static int map_program(struct dl_phdr_info *info, size_t size, void *unused)
 
 static void put_tasks(void)
 {
+	static char name[20000];
+
 	put32(PID, PID);
-	put_name("app");
+	put_name(want.huge ? memset(name, 'n', sizeof(name) - 1) : "app");
 	end_event(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, PID, START - 20, 0);
 	dl_iterate_phdr(map_program, NULL);
 	put_map(DATA, DATA_SIZE, DATA, PROT_READ | PROT_WRITE, "//anon");
@@ -218,13 +221,17 @@ static void put_registers(const struct sample *s)
 
 static void put_sample(const struct sample *s)
 {
+	u32 callers = want.huge ? 2000 : 1;
+
 	put(1, s->ip, PID | (u64)(PID + s->cpu) << 32, s->time);
 	if (want.raw) {
 		put(s->cpu);
 		put_registers(s);
 	} else if (want.extras) {
 		put(s->addr, 1, 1, s->cpu, 1000, 2, 7, 1, 8, 2);
-		put(3, PERF_CONTEXT_USER, s->ip, (u64)work_7 + bias + 1);
+		put(2 + callers, PERF_CONTEXT_USER, s->ip);
+		while (callers--)
+			put((u64)work_7 + bias + 1);
 		put(1, 0x10, 0x20, 0, PERF_SAMPLE_REGS_ABI_64, 0x99, DATA + 0x1000, 8, 0x55, 8);
 		put(s->latency, accesses[s->number].intel, 0, PERF_SAMPLE_REGS_ABI_64, 0x77);
 		put(s->phys, 1, 2 << 20);
@@ -409,7 +416,7 @@ static void choose(const char *words)
 {
 #define WANT(word) (want.word = strstr(words, #word))
 	WANT(pipe), WANT(raw), WANT(arm), WANT(bare), WANT(extras), WANT(events), WANT(lost);
-	WANT(stale), WANT(bomb), WANT(shuffled), WANT(amd), WANT(zstd), WANT(bulk);
+	WANT(stale), WANT(bomb), WANT(shuffled), WANT(amd), WANT(zstd), WANT(bulk), WANT(huge);
 	want.amd |= want.raw;
 	want.zstd |= want.bomb;
 	attrs[0] = (struct perf_event_attr){

@@ -1,57 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# For the tests of import: asks about memprof.data, and damages files.
-
-# fields COLUMN...: a word for each sample, its columns joined by slashes; "-" is unknown.
-fields() {
-	memprofctl dump --format csv 2>/dev/null | awk -F, -v wanted="$*" '
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; n = split(wanted, names, " "); next }
-		{
-			for (i = 1; i <= n; i++) {
-				value = $at[names[i]]
-				printf "%s%s", (i > 1 ? "/" : NR > 2 ? " " : ""), (value == "" ? "-" : value)
-			}
-		}'
-}
-
-# about JQ: an expression on the summary.
-about() {
-	memprofctl report --by cpu --format json 2>/dev/null | jq -r ".summary | $1"
-}
-
-# number FILE OFFSET: the u64 that is there.
-number() {
-	od -An -tu8 -j "$2" -N8 "$1" | xargs
-}
-
-# poke FILE OFFSET BYTES: the bytes are written as for printf.
-poke() {
-	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-# capped COMMAND...: with 256 MiB of address space.
-capped() {
-	(ulimit -v 262144 && "$@")
-}
-
-# words SIZE VALUE...: little-endian integers of that many bytes.
-words() {
-	local size=$1 value i byte
-
-	shift
-	for value; do
-		for ((i = 0; i < size; i++)); do
-			printf -v byte '\\x%02x' $((value >> 8 * i & 255))
-			printf '%b' "$byte"
-		done
-	done
-}
-
-# padded SIZE TEXT
-padded() {
-	printf '%s' "$2"
-	head -c $(($1 - ${#2})) /dev/zero
-}
+# Writes a small recording in MemProf's formats. Source it after bytes.sh.
 
 JUNK=0x5a5a5a5a5a5a5a5a
 

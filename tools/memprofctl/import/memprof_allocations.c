@@ -72,24 +72,33 @@ static int read_binary(struct mp_state *mp, struct mp_file *file)
 	return 0;
 }
 
+/* Each format ends in " %n", so a line matches only if nothing else is on it. */
 static bool parse_line(struct mp_state *mp, const char *line, struct allocation *allocation)
 {
 	struct mp_allocation *record = &allocation->record;
-	const char *bracket = strrchr(line, '[');
+	const char *frame = strrchr(line, '[');
 	long long size;
+	int end = 0;
+	u64 ip = 0;
 
-	if (bracket) {
-		add_frame(allocation, strtoull(bracket + 1, NULL, 16));
-	} else if (strstr(line, " callchain")) {
-		allocation->nr_frames = 0;
-	} else if (sscanf(line, "%llu pid %d cpu %d size %lld addr %llx type %d", &record->time,
-			  &record->pid, &record->cpu, &size, &record->addr, &record->type) == 6) {
+	if (frame) {
+		if (sscanf(frame, "[%llx] %n", &ip, &end) < 1)
+			sscanf(frame, "[(nil)] %n", &end);
+		add_frame(allocation, ip);
+		return end && !frame[end];
+	}
+	if (sscanf(line, "%llu pid %d cpu %d size %lld addr %llx type %d %n", &record->time,
+		   &record->pid, &record->cpu, &size, &record->addr, &record->type, &end) == 6) {
+		if (line[end])
+			return false;
 		record->size = size;
 		add_allocation(mp, allocation);
-		allocation->nr_frames = 0;
 	} else {
-		return !line[strspn(line, " \t\r\n")];
+		sscanf(line, "%*s callchain %n", &end);
+		if (!end || line[end])
+			return !line[strspn(line, " \t\r\n")];
 	}
+	allocation->nr_frames = 0;
 	return true;
 }
 

@@ -83,8 +83,11 @@ damaged "an old perf.raw" "event format 1" perf.raw 0 '\1'
 damaged "more events than there are" "cut short" perf.raw 5 '\1'
 fresh
 rm run/data.processed.raw
-echo nonsense >>run/data.raw.100
-refused "a wrong line" 1 "data.raw.100.*line 9" memprofctl import run
+for line in nonsense "an error [EIO]" "[0x1] 2" "2 callchain [" "2 callchain lost" \
+	"2 pid 1 cpu 0 size 1 addr 1 type 1x"; do
+	{ cat whole/data.raw.100 && echo "$line"; } >run/data.raw.100
+	refused "a wrong line: $line" 1 "data.raw.100.*line 9" memprofctl import run
+done
 { head -c 84 whole/ibs.raw && tail -c 640 whole/ibs.raw; } >run/ibs.raw
 refused "the variant without topology" 1 "ibs.raw is the damaged variant.*-V" memprofctl import run
 : >run/ibs.raw

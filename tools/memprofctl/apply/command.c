@@ -13,9 +13,9 @@ static struct {
 static const struct column columns[] = {
 	{ "action", "Action" },
 	{ "name", "For" },
-	{ "pid", "Pid" },
-	{ "tid", "Tid", COLUMN_OPTIONAL },
-	{ "address", "Address", COLUMN_OPTIONAL },
+	{ "pid", "PID" },
+	{ "tid", "TID", COLUMN_OPTIONAL },
+	{ "start", "Address", COLUMN_OPTIONAL },
 	{ "size", "Size", COLUMN_OPTIONAL },
 	{ "nodes", "To node" },
 	{ "result", "Result", COLUMN_BELOW },

@@ -28,22 +28,22 @@ static const struct column columns[] = {
 	{ "remote_percent_before", "Before" },
 	{ "remote_percent_after", "After" },
 	{ "points", "Points", COLUMN_TEXT_ONLY | COLUMN_OPTIONAL },
-	{ "remote_change", NULL, COLUMN_DATA_ONLY },
-	{ "remote_change_low", NULL, COLUMN_DATA_ONLY },
-	{ "remote_change_high", NULL, COLUMN_DATA_ONLY },
+	{ "remote_percent_change", NULL, COLUMN_DATA_ONLY },
+	{ "remote_percent_change_low", NULL, COLUMN_DATA_ONLY },
+	{ "remote_percent_change_high", NULL, COLUMN_DATA_ONLY },
 	{ "predicted_remote_percent", "Predicted", COLUMN_OPTIONAL },
 	{ "source", "Source", COLUMN_TEXT_ONLY | COLUMN_OPTIONAL },
 	{ "patterns", "Pattern", COLUMN_TEXT_ONLY | COLUMN_BELOW },
 	{ "pattern_before", NULL, COLUMN_DATA_ONLY },
 	{ "samples_before", NULL, COLUMN_DATA_ONLY },
 	{ "remote_before", NULL, COLUMN_DATA_ONLY },
-	{ "cross_node_before", NULL, COLUMN_DATA_ONLY },
+	{ "remote_traffic_before", NULL, COLUMN_DATA_ONLY },
 	{ "mean_latency_before", NULL, COLUMN_DATA_ONLY },
 	{ "busiest_node_percent_before", NULL, COLUMN_DATA_ONLY },
 	{ "pattern_after", NULL, COLUMN_DATA_ONLY },
 	{ "samples_after", NULL, COLUMN_DATA_ONLY },
 	{ "remote_after", NULL, COLUMN_DATA_ONLY },
-	{ "cross_node_after", NULL, COLUMN_DATA_ONLY },
+	{ "remote_traffic_after", NULL, COLUMN_DATA_ONLY },
 	{ "mean_latency_after", NULL, COLUMN_DATA_ONLY },
 	{ "busiest_node_percent_after", NULL, COLUMN_DATA_ONLY },
 	{}
@@ -145,8 +145,8 @@ static void add_head(struct document *document, const struct pair *whole, const 
 	if ((a->flags | b->flags) & TRACE_EMULATED)
 		document_add_note(document, "The machine was emulated: latencies are a model's.");
 
-	document_set(document, "before", cell_text(before->query.info->name));
-	document_set(document, "after", cell_text(after->query.info->name));
+	document_set(document, "trace_before", cell_text(before->query.info->name));
+	document_set(document, "trace_after", cell_text(after->query.info->name));
 	document_set(document, "change", cell_text(change_name(whole->change)));
 	document_set(document, "samples_before", cell_count(whole->before.tally.samples));
 	document_set(document, "samples_after", cell_count(whole->after.tally.samples));
@@ -156,9 +156,12 @@ static void add_head(struct document *document, const struct pair *whole, const 
 		     cell_percent(whole->before.remote, whole->before.counted));
 	document_set(document, "remote_traffic_percent_after",
 		     cell_percent(whole->after.remote, whole->after.counted));
-	document_set(document, "remote_change", cell_real(100 * whole->remote.value));
-	document_set(document, "remote_change_low", cell_real(100 * whole->remote.low));
-	document_set(document, "remote_change_high", cell_real(100 * whole->remote.high));
+	document_set(document, "remote_traffic_percent_change",
+		     cell_real(100 * whole->remote.value));
+	document_set(document, "remote_traffic_percent_change_low",
+		     cell_real(100 * whole->remote.low));
+	document_set(document, "remote_traffic_percent_change_high",
+		     cell_real(100 * whole->remote.high));
 }
 
 static void add_sites(struct document *document, const struct comparison *comparison)
@@ -177,6 +180,7 @@ static void add_sites(struct document *document, const struct comparison *compar
 		else
 			table->rows_left_out++;
 	}
+	document_set(document, "rows_left_out", cell_count(table->rows_left_out));
 	if (unjudged)
 		document_add_paragraph(document, STYLE_DIM, "Sites with too few samples to "
 				       "compare: %zu; --limit 0 shows them.", unjudged);

@@ -47,6 +47,7 @@ static void load_site(struct run *run, const struct study *study, u32 site)
 			.site = replay_site(run->query.replay, site),
 			.tally = all.usage.tally,
 			.crossings = all.usage.crossings,
+			.inferred = finding_inferred_traffic(&main),
 			.remote = all.usage.tally.remote,
 			.counted = all.usage.tally.local + all.usage.tally.remote,
 			.pattern = all.pattern,
@@ -179,7 +180,8 @@ static enum change judge(const struct pair *pair)
 		return pair->after.even ? CHANGE_BETTER : CHANGE_WORSE;
 	if (pair->remote.low <= MIN_CHANGE && pair->remote.high >= -MIN_CHANGE)
 		return CHANGE_NOISE;
-	if (max(pair->before.crossings, pair->after.crossings) < MIN_PLACED)
+	if (max(pair->before.crossings, pair->after.crossings) < MIN_PLACED &&
+	    !pair->before.inferred && !pair->after.inferred)
 		return CHANGE_CACHED;
 	return pair->remote.value > 0 ? CHANGE_WORSE : CHANGE_BETTER;
 }

@@ -21,6 +21,7 @@ struct side {
 	const struct replay_site *site;
 	struct tally tally;
 	u64 crossings;
+	u64 inferred;		/* traffic that no sample measured */
 	u64 remote, counted;	/* the share that is compared: of pages, or a run's traffic */
 	enum pattern pattern;
 	double busiest;		/* the share of its use that one node serves */

@@ -125,7 +125,7 @@ static void describe_names(const struct replay *replay, const struct replay_samp
 	cells[SOURCE_LINE] = cell_nonzero(line->line);
 	cells[KIND] = cell_text(replay_kind_name(sample->kind));
 	cells[OFFSET] = cell_if(sample->object, cell_count(sample->offset));
-	cells[SITE] = cell_text(replay_site(replay, sample->site)->name);
+	cells[SITE] = cell_text(replay_site(replay, sample->site)->function);
 	cells[MAPPING] = cell_text(replay_mapping(replay, sample->mapping)->name);
 }
 

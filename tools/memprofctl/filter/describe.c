@@ -40,6 +40,8 @@ static void summarise_samples(const struct query *query, struct document *docume
 	document_set(document, "stores", cell_count(all->stores));
 	document_set(document, "local_dram", cell_if(all->levelled, cell_count(all->local_dram)));
 	document_set(document, "remote_dram", cell_if(all->levelled, cell_count(all->remote_dram)));
+	document_set(document, "remote_dram_percent",
+		     cell_percent(all->remote_dram, all->local_dram + all->remote_dram));
 	document_set(document, "remote_cache",
 		     cell_if(all->levelled, cell_count(all->remote_cache)));
 	document_set(document, "mean_latency", cell_mean(all->latency, all->timed));
@@ -74,7 +76,7 @@ static void summarise_recording(const struct trace_info *info, struct document *
 	document_set(document, "period_unit",
 		     cell_if(machine->period, cell_text(period_unit(machine))));
 	document_set(document, "keep", cell_text(machine->keep));
-	document_set(document, "file", cell_text(info->name));
+	document_set(document, "trace", cell_text(info->name));
 	document_set(document, "command", cell_text(machine->command));
 	document_set(document, "host", cell_text(machine->host));
 	document_set(document, "cpu_model", cell_text(machine->cpu_model));

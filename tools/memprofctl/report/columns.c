@@ -5,7 +5,7 @@ void tally_add_columns(struct table *table)
 {
 	static const struct column columns[] = {
 		{ "samples", "Samples" },
-		{ "share", "Share" },
+		{ "samples_percent", "Share" },
 		{ "local", NULL, COLUMN_DATA_ONLY },
 		{ "remote", NULL, COLUMN_DATA_ONLY },
 		{ "remote_percent", "Remote pages" },

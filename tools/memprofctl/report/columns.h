@@ -6,8 +6,8 @@
 #include "report/report.h"
 
 /*
- * samples, share, local, remote, remote_percent, local_dram, remote_dram, remote_cache, loads,
- * stores and mean_latency. A row's "name" and the rest are the report's to add, before or after.
+ * The counts of a tally, from "samples" to "remote_cache". A row's "name" and the rest are the
+ * report's to add, before or after.
  */
 void tally_add_columns(struct table *table);
 /* @whole is the tally of all rows: query->totals.tally. */

@@ -3,7 +3,7 @@
 
 static const struct column columns[] = {
 	{ "cpu", NULL, COLUMN_DATA_ONLY },
-	{ "node", "Node" },
+	{ "cpu_node", "Node" },
 	{}
 };
 

@@ -25,12 +25,12 @@ struct migrations {
 };
 
 static const struct column columns[] = {
-	{ "kind", "What" },
+	{ "mover", "What" },
 	{ "tid", "TID", COLUMN_OPTIONAL },
 	{ "node_moves", "Node moves" },
 	{ "cpu_moves", "CPU moves", COLUMN_OPTIONAL },
-	{ "last_from", "Last from" },
-	{ "last_to", "To" },
+	{ "from_node", "Last from" },
+	{ "to_node", "To" },
 	{}
 };
 

@@ -79,6 +79,7 @@ static void add_row(struct table *rows, const struct query *query, const struct 
 	table_add(rows, cell_text(object));
 	table_add(rows, cell_if(known, cell_trace_id(replay_process(query->replay,
 								    place->process)->pid)));
+	table_add(rows, cell_if(known, cell_address(place->start)));
 	table_add(rows, cell_if(known, cell_bytes(1ULL << place->shift)));
 	free(object);
 }
@@ -91,6 +92,7 @@ int places_build(const char *title, unsigned int (*shift)(const struct trace_sam
 		{ "threads", "Threads", COLUMN_OPTIONAL },
 		{ "object", "Object" },
 		{ "pid", "PID", COLUMN_OPTIONAL },
+		{ "start", NULL, COLUMN_DATA_ONLY },
 		{ "size", NULL, COLUMN_DATA_ONLY },
 		{}
 	};

@@ -106,7 +106,7 @@ static void add_data(struct document *document, const struct study *study,
 	if (!findings->count)
 		free(story_no_findings(study, &healthy));
 	document_set(document, "verdict", cell_text(findings->count ? "findings" :
-						    healthy ? "nothing to fix" :
+						    healthy ? "nothing-to-fix" :
 						    study->doubt ? "withheld" : "inconclusive"));
 }
 

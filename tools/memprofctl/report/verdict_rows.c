@@ -16,7 +16,8 @@ void finding_add_columns(struct table *table)
 	}, after[] = {
 		{ "remote_percent_low", NULL, COLUMN_DATA_ONLY },
 		{ "remote_percent_high", NULL, COLUMN_DATA_ONLY },
-		{ "cross_node", NULL, COLUMN_DATA_ONLY },
+		{ "remote_traffic", NULL, COLUMN_DATA_ONLY },
+		{ "inferred_traffic", NULL, COLUMN_DATA_ONLY },
 		{ "remote_latency", NULL, COLUMN_DATA_ONLY },
 		{ "remote_latency_percent", NULL, COLUMN_DATA_ONLY },
 		{ "init_samples", NULL, COLUMN_DATA_ONLY },
@@ -26,13 +27,13 @@ void finding_add_columns(struct table *table)
 		{ "source", "Source", COLUMN_TEXT_ONLY | COLUMN_OPTIONAL },
 		{ "blocks", NULL, COLUMN_DATA_ONLY },
 		{ "pid", NULL, COLUMN_DATA_ONLY },
-		{ "address", NULL, COLUMN_DATA_ONLY },
+		{ "start", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch_tid", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch_node", NULL, COLUMN_DATA_ONLY },
-		{ "home", NULL, COLUMN_DATA_ONLY },
+		{ "home_nodes", NULL, COLUMN_DATA_ONLY },
 		{ "moved", NULL, COLUMN_DATA_ONLY },
-		{ "users", NULL, COLUMN_DATA_ONLY },
+		{ "user_nodes", NULL, COLUMN_DATA_ONLY },
 		{ "offsets", NULL, COLUMN_DATA_ONLY },
 		{ "remedy", NULL, COLUMN_DATA_ONLY },
 		{ "advice", "Advice", COLUMN_DATA_ONLY },
@@ -50,7 +51,7 @@ void finding_add_columns(struct table *table)
 	table_add_columns(table, after);
 }
 
-static void add_costs(struct table *table, const struct finding *all)
+static void add_costs(struct table *table, const struct finding *all, const struct finding *main)
 {
 	const struct tally *run = &all->study->query->totals.tally, *own = &all->usage.tally;
 	struct share remote = share_of(own->remote, own->local + own->remote);
@@ -59,6 +60,7 @@ static void add_costs(struct table *table, const struct finding *all)
 	table_add(table, cell_share(remote.low));
 	table_add(table, cell_share(remote.high));
 	table_add(table, cell_if(own->local + own->remote, cell_count(all->usage.crossings)));
+	table_add(table, cell_count(finding_inferred_traffic(main)));
 	table_add(table, cell_if(own->timed, cell_count(all->usage.stake)));
 	table_add(table, cell_if(own->timed, cell_percent(all->usage.stake, run->latency)));
 	table_add(table, cell_count(all->usage.init));
@@ -73,10 +75,10 @@ static void add_origin(struct table *table, const struct finding *all)
 
 	table_add(table, cell_text(site->function));
 	table_add(table, cell_text(site->file));
-	table_add(table, cell_if(site->line, cell_count(site->line)));
+	table_add(table, cell_nonzero(site->line));
 	table_add_phrase(table, source_label(site->file, site->line));
 	table_add(table, cell_count(all->blocks));
-	table_add(table, cell_if(all->blocks == 1 && pid != TRACE_NO_ID, cell_count(pid)));
+	table_add(table, cell_if(all->blocks == 1, cell_trace_id(pid)));
 	table_add(table, cell_if(all->blocks == 1, cell_address(object->start)));
 }
 
@@ -86,9 +88,8 @@ static void add_placement(struct table *table, const struct finding *main)
 	u32 tid = replay_thread(main->study->query->replay, touch->thread)->tid;
 
 	table_add_phrase(table, describe_first_touch(main));
-	table_add(table, cell_if(touch->thread && tid != TRACE_NO_ID, cell_count(tid)));
-	table_add(table, cell_if(touch->thread && touch->cpu_node != TRACE_NO_NODE,
-				 cell_count(touch->cpu_node)));
+	table_add(table, cell_if(touch->thread, cell_trace_id(tid)));
+	table_add(table, cell_if(touch->thread, cell_node(touch->cpu_node)));
 	table_add_phrase(table, describe_node_ids(&main->usage.homes));
 	table_add(table, cell_if(main->usage.survey.samples, cell_bool(finding_has_moved(main))));
 	table_add_phrase(table, describe_node_ids(&main->usage.users));
@@ -120,7 +121,7 @@ void finding_add_row(struct table *table, const char *name, const struct finding
 	table_add(table, cell_text(replay_kind_name(object->kind)));
 	table_add(table, cell_if(all->size, cell_bytes(all->size)));
 	table_add(table, cell_text(pattern_name(main->pattern)));
-	add_costs(table, all);
+	add_costs(table, all, main);
 	add_origin(table, all);
 	add_placement(table, main);
 	add_advice(table, all, main);

@@ -160,6 +160,16 @@ static double strangers_in_parts(const struct finding *finding)
 	return strangers <= (1 - node_counts_top_share(&finding->usage.users)) / 4 ? strangers : 1;
 }
 
+/* Wherever its pages are, its lines go back and forth. @why begins the advice. */
+static double stop_sharing(struct advice *advice, const struct finding *finding, const char *why)
+{
+	pin_together(advice, finding);
+	free(advice->text);
+	advice->text = xasprintf("%s: give each node its own copy, or pin its threads: %s", why,
+				 advice->call);
+	return 0;
+}
+
 static double spread_pages(struct advice *advice, const struct finding *finding)
 {
 	const struct usage *usage = &finding->usage;
@@ -173,13 +183,8 @@ static double spread_pages(struct advice *advice, const struct finding *finding)
 				       "only less sharing would help");
 		return 1;
 	}
-	if (finding->size <= SMALL_BYTES) {
-		pin_together(advice, finding);
-		free(advice->text);
-		advice->text = xasprintf("it is too small to interleave: give each node its own "
-					 "copy, or pin its threads: %s", advice->call);
-		return 0;
-	}
+	if (finding->size <= SMALL_BYTES)
+		return stop_sharing(advice, finding, "it is too small to interleave");
 	nodes = describe_node_ids(&usage->users);
 	advice->remedy = REMEDY_INTERLEAVE;
 	if (!is_allocated(finding))
@@ -206,6 +211,8 @@ static double share_out(struct advice *advice, const struct finding *finding)
 	double strangers = strangers_in_parts(finding);
 	bool written = finding->pattern == PATTERN_WRITTEN;
 
+	if (finding_inferred_traffic(finding))
+		return stop_sharing(advice, finding, "such lines bounce between caches");
 	if (strangers == 1)
 		return written ? spread_pages(advice, finding) : copy_to_nodes(advice, finding);
 	advice->remedy = REMEDY_PLACE_PARTS;
@@ -257,12 +264,19 @@ static void predict(struct advice *advice, const struct finding *finding, double
 	const struct tally *own = &finding->usage.tally;
 	const struct tally *run = &finding->study->query->totals.tally;
 	u64 placed = own->local + own->remote, dram = run->local_dram + run->remote_dram;
+	u64 inferred = finding_inferred_traffic(finding);
 
 	if (advice->remedy == REMEDY_PAD) {
 		phrase_add(&advice->effect, "; ", "its pages stay where they are");
 		return;
 	}
 	advice->remote_after = remote_share * placed;
+	if (inferred) {
+		advice->effect = xasprintf("%s the line from another node",
+					   COUNTED(inferred, "sampled store no longer risks taking",
+						   "sampled stores no longer risk taking"));
+		return;
+	}
 	phrase_add(&advice->effect, "; ", "remote %s -> %s",
 		   READABLE(cell_percent(own->remote, placed)),
 		   READABLE(cell_percent(advice->remote_after, placed)));
@@ -286,7 +300,8 @@ static void qualify(struct advice *advice, const struct finding *finding)
 
 	if (finding->study->likely)
 		text = xstrdup("likely");
-	else if (advice->remedy != REMEDY_PAD && usage->crossings <= usage->tally.remote / 100)
+	else if (advice->remedy != REMEDY_PAD && !finding_inferred_traffic(finding) &&
+		 usage->crossings <= usage->tally.remote / 100)
 		text = xstrdup("little to gain, as caches serve it; else");
 	phrase_add(&text, ": ", "%s", advice->text);
 	free(advice->text);

@@ -5,6 +5,11 @@
 #define MIN_SHARE		0.02
 #define MIN_SHARE_OF_SAMPLES	0.001
 #define MIN_COSTLY_SAMPLES	30
+/* Traffic that is only inferred needs more: these shares of all accesses and of its own stores. */
+#define MIN_BOUNCED_OF_SAMPLES	0.02
+#define MIN_BOUNCED_OF_STORES	0.25
+/* Two writers hand a line over in half of its stores, or in a sixth if one writes ten times more. */
+#define MIN_HANDOVERS_OF_BOUNCED 0.125
 
 static u64 falsely_shared_stores(const struct study *study, u32 object, const struct usage *usage)
 {
@@ -151,11 +156,30 @@ bool finding_is_ours(const struct finding *finding)
 					     strstr(site->module ?: "", "memprof-heap"));
 }
 
+u64 finding_inferred_traffic(const struct finding *finding)
+{
+	const struct usage *usage = &finding->usage;
+	const struct study *study = finding->study;
+	struct tally use = usage_after_init(usage);
+
+	/* Where there are loads, they measure it. */
+	if (finding->pattern != PATTERN_WRITTEN || use.stores < ALMOST_ALL * use.samples)
+		return 0;
+	if (usage->node_handovers < MIN_COSTLY_SAMPLES ||
+	    usage->bounced < MIN_BOUNCED_OF_STORES * use.stores ||
+	    usage->bounced < MIN_BOUNCED_OF_SAMPLES * study->query->totals.accesses)
+		return 0;
+	/* An emulator's time slices make handovers rare. */
+	if (!study->emulated && usage->node_handovers < MIN_HANDOVERS_OF_BOUNCED * usage->bounced)
+		return 0;
+	return usage->bounced;
+}
+
 static u64 costly_samples(const struct finding *finding)
 {
 	if (finding->pattern == PATTERN_FALSE_SHARING)
 		return max(finding->falsely_shared, finding->usage.crossings);
-	return finding->usage.crossings;
+	return max(finding_inferred_traffic(finding), finding->usage.crossings);
 }
 
 /* The larger of its shares of the traffic and of the latency: stores have no latency. */

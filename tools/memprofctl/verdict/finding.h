@@ -51,6 +51,12 @@ void finding_list_blocks(const struct finding *finding, struct block_list *block
 void finding_free(struct finding *finding);
 void finding_list_free(struct finding_list *list);
 
+/*
+ * A store does not say where its line came from. This is the stores of an object that is hardly
+ * read, to lines that several nodes write at once; or 0 if they are too few to be sure.
+ */
+u64 finding_inferred_traffic(const struct finding *finding);
+
 /* Whether the blocks are the allocation tracker's own, which are not the user's to fix. */
 bool finding_is_ours(const struct finding *finding);
 

@@ -5,6 +5,8 @@
 #define STORES_BEFORE_WATCH	4
 #define MAX_WATCHED_LINES	8192
 
+/* A line that is sampled more rarely, in stores, may have stayed long with each writer. */
+#define MAX_BOUNCE_GAP		1024
 #define MIN_STORES		16
 /* The leads sum to this share of the stores when 10% go to bytes that another thread owns. */
 #define MIN_OWNED		0.8
@@ -14,10 +16,13 @@
 struct recent_store {
 	u32 tag;
 	u32 thread;
-	u32 line;		/* an index into the watched lines, plus one */
-	u16 stores;
-	bool contended;
-	bool has_watched;	/* some watched line falls in this entry */
+	u16 line;		/* an index into the watched lines, plus one */
+	u16 node;
+	u16 when;		/* by line_watch.stores */
+	u8 stores;
+	bool contended:1;
+	bool bouncing:1;	/* it has changed nodes, and been written often ever since */
+	bool has_watched:1;	/* some watched line falls in this entry */
 };
 
 static u32 start_watching(struct line_watch *watch, u64 start, u32 space, bool is_offset)
@@ -33,14 +38,28 @@ static u32 start_watching(struct line_watch *watch, u64 start, u32 space, bool i
 	return hashmap_intern(&watch->index, start, space);
 }
 
-enum line_history line_watch_add(struct line_watch *watch, const struct replay_sample *store)
+/* A thread that changes nodes takes its lines along once, which is no bouncing. */
+static unsigned int follow_nodes(struct recent_store *recent, u16 node, u16 now,
+				 unsigned int history)
+{
+	bool soon = (u16)(now - recent->when) <= MAX_BOUNCE_GAP;
+	bool crossed = soon & !!(history & LINE_OTHER_WRITER) & (node != recent->node) &
+		       (node != TRACE_NO_NODE) & (recent->node != TRACE_NO_NODE);
+
+	recent->bouncing = crossed | (soon & recent->bouncing);
+	recent->node = node;
+	recent->when = now;
+	return crossed * LINE_OTHER_NODE | recent->bouncing * LINE_BOUNCING;
+}
+
+unsigned int line_watch_add(struct line_watch *watch, const struct replay_sample *store)
 {
 	/* Shared memory has an address in each process; a private line may hold two objects. */
 	bool is_offset = store->kind == REPLAY_SHARED || store->kind == REPLAY_FILE;
 	u64 start = (is_offset ? store->offset : store->raw.addr) & -(u64)LINE_SIZE;
 	u32 space = is_offset ? ~store->object : store->process;
 	u64 hash = (start / LINE_SIZE + ((u64)space << 40)) * 0x9e3779b97f4a7c15ULL;
-	enum line_history history = LINE_SAME_WRITER;
+	unsigned int history = LINE_SEEN;
 	struct recent_store *recent;
 	struct watched_line *line;
 
@@ -53,11 +72,12 @@ enum line_history line_watch_add(struct line_watch *watch, const struct replay_s
 			.line = recent->has_watched ? hashmap_get(&watch->index, start, space) : 0,
 			.has_watched = recent->has_watched,
 		};
-		history = LINE_NOT_SEEN;
+		history = 0;
 	} else if (recent->thread != store->thread) {
 		recent->contended = true;
-		history = LINE_OTHER_WRITER;
+		history |= LINE_OTHER_WRITER;
 	}
+	history |= follow_nodes(recent, store->raw.cpu_node, watch->stores++, history);
 	recent->thread = store->thread;
 	if (recent->stores < STORES_BEFORE_WATCH)
 		recent->stores++;

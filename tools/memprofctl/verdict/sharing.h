@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds cache lines that several threads write at once, each at its own offsets. */
+/* Finds cache lines that several threads write at once: from two nodes, or falsely shared. */
 #ifndef VERDICT_SHARING_H
 #define VERDICT_SHARING_H
 
@@ -28,18 +28,20 @@ struct watched_line {
 /* Lines are watched only once they look contended, so the memory is bounded. Zeroed is empty. */
 struct line_watch {
 	struct recent_store *recent;
+	u16 stores;		/* it wraps */
 	struct hashmap index;
 	DECLARE_VEC(struct watched_line, lines);
 };
 
 enum line_history {
-	LINE_NOT_SEEN,
-	LINE_SAME_WRITER,
-	LINE_OTHER_WRITER,
+	LINE_SEEN		= BIT(0),
+	LINE_OTHER_WRITER	= BIT(1),
+	LINE_OTHER_NODE		= BIT(2),	/* that writer's, and not long ago */
+	LINE_BOUNCING		= BIT(3),	/* this store or a recent one was such */
 };
 
-/* Takes a store, and says who wrote its line last. */
-enum line_history line_watch_add(struct line_watch *watch, const struct replay_sample *store);
+/* Takes a store, and says who wrote its line last: some of enum line_history. */
+unsigned int line_watch_add(struct line_watch *watch, const struct replay_sample *store);
 void line_watch_free(struct line_watch *watch);
 
 static inline bool line_writers_add(struct line_writers *writers, const struct replay_sample *store)

@@ -57,12 +57,17 @@ static char *tell_cost(const struct finding *finding)
 	const struct study *study = finding->study;
 	const struct usage *usage = &finding->usage;
 	u64 latency = study->query->totals.tally.latency;
+	u64 inferred = finding_inferred_traffic(finding);
 	char *text = NULL, *share;
 
 	if (finding->pattern == PATTERN_FALSE_SHARING && !usage->stake) {
 		share = describe_share(share_of(finding->falsely_shared,
 						study->query->totals.tally.stores));
 		phrase_add(&text, "", "%s of all stores", share);
+	} else if (inferred) {
+		share = describe_share(share_of(inferred, study->query->totals.accesses));
+		phrase_add(&text, "", "%s of all accesses write lines that another node writes too; %s",
+			   share, "the traffic is inferred, not measured");
 	} else {
 		share = describe_share(share_of(usage->crossings, study->crossings));
 		phrase_add(&text, "", "%s of remote %s", share,
@@ -71,7 +76,7 @@ static char *tell_cost(const struct finding *finding)
 	if (usage->stake)
 		phrase_add(&text, ", ", "%s of all latency",
 			   READABLE(cell_percent(usage->stake, latency)));
-	else if (!usage->tally.timed)
+	else if (!usage->tally.timed && !inferred)
 		phrase_add(&text, "; ", "latency unknown");
 	free(share);
 	return text;

@@ -51,7 +51,7 @@ static bool add_to_object(struct study *study, const struct replay_sample *sampl
 /* A thread's own counter is one opening run for ever, yet may share its line: all stores count. */
 static void watch_store(struct study *study, const struct replay_sample *store, bool init)
 {
-	enum line_history history = line_watch_add(&study->watch, store);
+	unsigned int history = line_watch_add(&study->watch, store);
 	u32 usage = study->sketches.items[store->object].usage;
 
 	if (usage && !init)
@@ -255,7 +255,6 @@ static void set_intervals(const struct study *study, struct document *document)
 
 	document_set(document, "remote_percent_low", cell_share(pages.low));
 	document_set(document, "remote_percent_high", cell_share(pages.high));
-	document_set(document, "remote_dram_percent", cell_share(dram.value));
 	document_set(document, "remote_dram_percent_low", cell_share(dram.low));
 	document_set(document, "remote_dram_percent_high", cell_share(dram.high));
 }

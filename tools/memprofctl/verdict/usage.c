@@ -6,7 +6,6 @@
 #define SURVEY_ONE_IN		17
 
 #define EVEN_ENOUGH		1.25
-#define PAGE_SHIFT		12
 
 void node_counts_grow(struct node_counts *nodes, u32 node)
 {
@@ -144,7 +143,7 @@ static void survey_thread(struct survey *survey, u32 thread)
 static bool page_has_moved(struct survey *survey, const struct replay_sample *sample,
 			   const struct replay_touch *touch)
 {
-	u32 number = (sample->raw.addr >> PAGE_SHIFT) + 1;
+	u32 number = (sample->raw.addr >> BASE_PAGE_SHIFT) + 1;
 	typeof(*survey->pages) *page = &survey->pages[number % USAGE_PAGES];
 
 	if (sample->raw.mem_node == TRACE_NO_NODE)
@@ -166,7 +165,7 @@ static void survey_add(struct survey *survey, const struct replay_sample *sample
 	if (!survey->samples++) {
 		u64 size = replay_object(replay, sample->object)->size;
 
-		survey->slice_shift = PAGE_SHIFT;
+		survey->slice_shift = BASE_PAGE_SHIFT;
 		while (size >> survey->slice_shift > USAGE_SLICES)
 			survey->slice_shift++;
 	}
@@ -205,13 +204,22 @@ void usage_add(struct usage *usage, const struct replay_sample *sample, bool ini
 		survey_add(&usage->survey, sample, replay);
 }
 
-void usage_add_store(struct usage *usage, const struct replay_sample *store,
-		     enum line_history history)
+/* Of a plain store, processors say at most whether it hit in the core's own caches. */
+static bool store_has_source(const struct trace_sample *store)
 {
-	usage->line_revisits += history != LINE_NOT_SEEN;
-	usage->line_handovers += history == LINE_OTHER_WRITER;
+	return store->level >= TRACE_LEVEL_L3 ||
+	       (store->level != TRACE_LEVEL_UNKNOWN && store->flags & TRACE_ALSO_LOAD);
+}
+
+void usage_add_store(struct usage *usage, const struct replay_sample *store,
+		     unsigned int history)
+{
+	usage->line_revisits += !!(history & LINE_SEEN);
+	usage->line_handovers += !!(history & LINE_OTHER_WRITER);
 	if (!usage->line_handovers)
 		return;
+	usage->node_handovers += !!(history & LINE_OTHER_NODE);
+	usage->bounced += (history & LINE_BOUNCING) && !store_has_source(&store->raw);
 	if (unlikely(!usage->folded))
 		usage->folded = xcalloc(1, sizeof(*usage->folded));
 	line_writers_add(usage->folded, store);
@@ -254,6 +262,8 @@ void usage_merge(struct usage *sum, const struct usage *part)
 	tally_merge(&sum->tally, &part->tally);
 	sum->crossings += part->crossings;
 	sum->stake += part->stake;
+	sum->node_handovers += part->node_handovers;
+	sum->bounced += part->bounced;
 	sum->init += part->init;
 	sum->init_local += part->init_local;
 	sum->init_remote += part->init_remote;

@@ -64,6 +64,8 @@ struct usage {
 	struct survey survey;
 
 	u64 line_revisits, line_handovers;	/* stores to a recent line; by another thread */
+	u64 node_handovers;			/* those from another node */
+	u64 bounced;				/* stores without a source to such lines */
 	struct line_writers *folded;		/* from the first handover on */
 };
 
@@ -108,7 +110,7 @@ void sketch_add(struct sketch *sketch, const struct replay_sample *sample, bool 
 void usage_add(struct usage *usage, const struct replay_sample *sample, bool init,
 	       const struct replay *replay);
 void usage_add_store(struct usage *usage, const struct replay_sample *store,
-		     enum line_history history);
+		     unsigned int history);
 
 /* Overwrites @usage, which is zeroed or was used before, and keeps its memory. */
 void usage_from_sketch(struct usage *usage, const struct sketch *sketch);

@@ -46,7 +46,7 @@ judged() {
 
 cured() {
 	equal "$1: diff calls the fix better" better "$(changed "$1" "$2" .change)"
-	equal "$1: and nothing is left to fix" "nothing to fix" "$(bare "$1-fixed" .summary.verdict)"
+	equal "$1: and nothing is left to fix" nothing-to-fix "$(bare "$1-fixed" .summary.verdict)"
 }
 
 in_guest examples --icount
@@ -71,8 +71,8 @@ between "and the fix gives the other half of the accesses" 0.42 0.58 "$(awk "BEG
 
 judged false-sharing false-sharing make_counters 'pad .* offsets 0 .* 8 '
 equal "false-sharing: the fix ends the traffic between the nodes" true \
-	"$(changed false-sharing make_counters '.cross_node_after * 10 < .cross_node_before')"
-equal "false-sharing: and nothing is left to fix" "nothing to fix" \
+	"$(changed false-sharing make_counters '.remote_traffic_after * 10 < .remote_traffic_before')"
+equal "false-sharing: and nothing is left to fix" nothing-to-fix \
 	"$(bare false-sharing-fixed .summary.verdict)"
 
 judged matrices concurrent-read-mostly make_matrix replicate
@@ -81,5 +81,5 @@ matches "matrices: one of the 193 is named" '1 of 193 from there' "$(memprofctl 
 between "and it has this percentage of the remote DRAM traffic" 98 100 \
 	"$(bare matrices '100 * .rows[0].remote_dram / .summary.remote_dram')"
 
-equal "healthy" "nothing to fix" "$(bare healthy .summary.verdict)"
+equal "healthy" nothing-to-fix "$(bare healthy .summary.verdict)"
 finish

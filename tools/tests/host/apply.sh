@@ -10,7 +10,7 @@
 planned() {
 	trace t block "${@:3}"
 	equal "$1" "$2" "$(memprofctl apply -i t --format json |
-		jq -r '[.rows[] | "\(.action) \(.tid // .address) \(.size // "-") \(.nodes)"] | join(", ")')"
+		jq -r '[.rows[] | "\(.action) \(.tid // .start) \(.size // "-") \(.nodes)"] | join(", ")')"
 }
 
 noted() {

@@ -27,7 +27,7 @@ equal "another address space, the same run" "noise make_table:noise make_index:n
 equal "a fix that moved the line" "better make_table:better make_index:noise" "$(changes slow fixed)"
 equal "its numbers, beside the prediction" "95 1 -94 5 remote-after-allocation local" \
 	"$(memprofctl diff slow fixed --format json | jq -r '.rows[0] | [.remote_percent_before,
-		.remote_percent_after, .remote_change, .predicted_remote_percent | round] +
+		.remote_percent_after, .remote_percent_change, .predicted_remote_percent | round] +
 		[.pattern_before, .pattern_after] | join(" ")')"
 matches "as text" 'make_table +better +95.0% +1.0%' "$(memprofctl diff slow fixed)"
 matches "as CSV" '^make_table,heap,make_table,table.c,45,better' "$(memprofctl diff slow fixed --format csv)"

@@ -35,7 +35,7 @@ refused "an interval that would give too many rows" 2 'longer' \
 equal latency "8-15:150 16-31:0 32-63:0 64-127:0 128-255:0 256-511:400 512-1023:90" \
 	"$(rows latency "$pair")"
 equal "a thread's migration" "writer:1:0>2" \
-	"$(rows migration '"\(.name):\(.node_moves):\(.last_from)>\(.last_to)"')"
+	"$(rows migration '"\(.name):\(.node_moves):\(.from_node)>\(.to_node)"')"
 equal --order "lookup" "$(rows function .name --order remote --function lookup,update --limit 1)"
 matches "call chains" '74.1% <- main' "$(memprofctl report --by function)"
 matches "--limit says what it left out" 'and 3 more' "$(memprofctl report --by function --limit 1)"
@@ -73,7 +73,7 @@ END
 equal "CPUs beyond every small array" "0 63 64 255 256 767" "$(rows cpu .cpu | xargs -n 1 | sort -n | xargs)"
 equal "a huge page is one page" "0x200000:7:2097152" "$(rows page '"\(.name):\(.samples):\(.size)"')"
 equal "a page's migration" "1:0>1" \
-	"$(rows migration 'select(.kind == "pages") | "\(.node_moves):\(.last_from)>\(.last_to)"')"
+	"$(rows migration 'select(.mover == "pages") | "\(.node_moves):\(.from_node)>\(.to_node)"')"
 equal "lost samples are counted" 7 "$(summary_of .lost)"
 
 mktrace memprof.data <<<'machine nodes=0,1 cpus=2'

@@ -33,7 +33,7 @@ judged remote-after-allocation "filled on 0, read from 1" "$INIT n=1000" \
 advised 'first touch it on node 1: numa_alloc_onnode\(8388608, 1\)'
 equal "  ... the row's facts" "heap make_table 8388608 table.c 42 2000 1000 1000 100 0 0 1 400000" \
 	"$(row t object '[.kind, .site, .size, .file, .line, .samples, .init_samples, .remote,
-		.first_touch_tid, .first_touch_node, .home, .users, .remote_latency] | join(" ")')"
+		.first_touch_tid, .first_touch_node, .home_nodes, .user_nodes, .remote_latency] | join(" ")')"
 equal "  ... Wilson's interval for 1000 of 2000" "47.8 52.2" \
 	"$(row t object '[.remote_percent_low, .remote_percent_high | . * 10 | round / 10] | join(" ")')"
 judged remote-after-allocation "filled on 0, written from 1" "$INIT n=500" \

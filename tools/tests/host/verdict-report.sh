@@ -50,12 +50,49 @@ equal "--limit 0 explains them all" 8 "$(memprofctl report -i many --limit 0 | g
 trace healthy block "sample $ANYWHERE $FROM_0 n=5000" "sample addr=0x1000 $FROM_1 n=20"
 matches "a healthy run" "nothing to fix" "$(memprofctl report -i healthy)"
 trace cached block "sample $ANYWHERE tid=101 cpu=1 level=l2 latency=12 n=5000"
-equal "cache hits on remote pages cost nothing" "nothing to fix" "$(verdict cached)"
+equal "cache hits on remote pages cost nothing" nothing-to-fix "$(verdict cached)"
 trace ours begin "map addr=$BLOCK size=8M prot=rws inode=7 path=/memfd:memprof-heap" \
 	"sample $ANYWHERE $FROM_1 n=1000"
 equal "the tracker's own buffers get no advice" null "$(row ours object .advice)"
 trace nameless begin "sample $ANYWHERE $FROM_1 n=5000"
 equal "remote traffic in no object is not called healthy" inconclusive "$(verdict nameless)"
+
+# stored NAME VERDICT LINE...: a block of 1 KiB, in a run whose every sample hits in the L1.
+stored() {
+	trace t "${START:-begin}" "alloc addr=$BLOCK size=1k chain=make_buffer" \
+		"set op=store level=l1 t=2s until=3s" "${@:3}"
+	equal "stores $1: $2" "$2" "$(verdict t)"
+}
+BUFFER="addr=$BLOCK~1k/8"
+BOTH="tid=100,101 cpu=0,1"
+stored "of two nodes to the same lines" findings "sample $BUFFER $BOTH n=1000"
+text=$(memprofctl report -i t | tr -s ' \n' ' ')
+matches "  ... it says how it knows" "concurrent-written.*inferred, not measured.*its own copy" "$text"
+lacks "  ... and does not belittle it" "little to gain" "$text"
+between "  ... nearly all count, but for the first 128" 850 872 "$(row t object .inferred_traffic)"
+mv t bouncing
+stored "of one node" nothing-to-fix "sample $BUFFER tid=100,101 cpu=0 n=1000"
+equal "  ... which diff finds better" better \
+	"$(memprofctl diff bouncing t --format json | jq -r '.rows[0].change')"
+stored "of each node to its own lines" nothing-to-fix "sample addr=$BLOCK~512/8 tid=100 cpu=0 n=500" \
+	"sample addr=0x7f0000000200~512/8 tid=101 cpu=1 n=500"
+stored "of one thread that keeps moving" nothing-to-fix "sample $BUFFER tid=100 cpu=0,1 op=load n=1" \
+	"sample $BUFFER tid=100 cpu=0,1 n=1000"
+stored "in turns" nothing-to-fix "sample $BUFFER tid=101 cpu=1 n=500" \
+	"sample $BUFFER tid=100 cpu=0 t=3s until=4s n=500"
+stored "that are 1% of the run" nothing-to-fix "sample $BUFFER $BOTH n=300" \
+	"sample addr=0x1000 cpu=0 op=load n=30000"
+stored "beside loads that hit" nothing-to-fix "sample $BUFFER $BOTH op=load|store n=1000"
+stored "that load too, and hit" nothing-to-fix "sample $BUFFER $BOTH flags=4 n=1000"
+swaps() {
+	for ((i = 0; i < 6; i++)); do
+		when="t=1${i}s until=1$((i + 1))s n=500"
+		echo "sample addr=$BLOCK~512/8 tid=10$((i % 2)) cpu=$((i % 2)) $when"
+		echo "sample addr=0x7f0000000200~512/8 tid=10$((1 - i % 2)) cpu=$((1 - i % 2))" \
+			"$when"
+	done
+}
+stored "to halves that the nodes swap now and then" nothing-to-fix "$(swaps)"
 
 # withheld NAME WARNING LINE...
 withheld() {

@@ -2,65 +2,15 @@
 #include "apply/act.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <numa.h>
 #include <numaif.h>
-#include <unistd.h>
 
 #include "cli/plural.h"
 #include "session/host.h"
-#include "util/clock.h"
-#include "util/io.h"
 
-#define PAGE_BYTES	4096ULL
 /* A huge page moves as one, so large ranges are interleaved in stripes of that size. */
 #define HUGE_BYTES	(2ULL << 20)
 #define BATCH		512
-#define STAT_START_TIME	22
-
-/* In clock ticks since boot. The name may hold anything, so fields count from its end. */
-static int read_start_time(u32 pid, u64 *ticks)
-{
-	char text[2048], *field;
-	ssize_t size;
-	int fd;
-
-	snprintf(text, sizeof(text), "/proc/%u/stat", pid);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -1;
-	size = read_all(fd, text, sizeof(text) - 1);
-	close(fd);
-	text[max(size, 0L)] = '\0';
-	field = strrchr(text, ')');
-	for (int number = 2; field && number < STAT_START_TIME; number++)
-		field = strchr(field + 1, ' ');
-	return field && sscanf(field, "%llu", ticks) == 1 ? 0 : -1;
-}
-
-int step_check(const struct step *step, struct error *error)
-{
-	const struct query *query = step->finding->study->query;
-	const struct replay_process *process = replay_process(query->replay, step->process);
-	const char *recorded = query->info->machine.boot_id, *name = query->info->name;
-	char boot_id[64];
-	u64 ticks;
-
-	if (!recorded || !process->start_time)
-		return error_set(error, "%s does not say which %s it is of: record again with -p",
-				 name, recorded ? "process" : "boot");
-	if (!host_line("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id)))
-		return error_errno(error, "cannot read this machine's boot id");
-	if (strcmp(recorded, boot_id))
-		return error_set(error, "%s is of another machine or boot: record it again", name);
-	if (read_start_time(process->pid, &ticks))
-		return error_set(error, "process %u of %s has ended: record a live one with -p",
-				 process->pid, name);
-	if (ticks != process->start_time / (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)))
-		return error_set(error, "pid %u is now another process than in %s: record it again",
-				 process->pid, name);
-	return 0;
-}
 
 static char *pin_thread(const struct step *step, const struct replay_thread *thread,
 			struct error *error)
@@ -134,8 +84,6 @@ char *step_act(const struct step *step, struct error *error)
 {
 	const struct replay *replay = step->finding->study->query->replay;
 
-	if (step_check(step, error))
-		return NULL;
 	if (numa_available() < 0) {
 		error_set(error, "this kernel has no NUMA support");
 		return NULL;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memprofctl apply: shows, and on request makes, the moves and pins that a trace suggests. */
 #include "apply/act.h"
+#include "apply/identity.h"
 #include "cli/command.h"
 #include "render/render.h"
 #include "verdict/describe.h"
@@ -40,20 +41,32 @@ static void add_row(struct table *table, const struct step *step, char *result)
 	table_add_phrase(table, result);
 }
 
-static int check_all(const struct step_list *steps, struct error *error)
+static bool begins_process(const struct step_list *steps, const struct step *step)
+{
+	return step == steps->items || step->process != step[-1].process;
+}
+
+static int check_step(const struct step *step, const struct ending *ending, struct error *error)
+{
+	return identity_check(ending->query->info, ending_process(ending, step->process), error);
+}
+
+static int check_all(const struct step_list *steps, const struct ending *ending,
+		     struct error *error)
 {
 	vec_for_each(step, steps)
-		if (step_check(step, error))
+		if (begins_process(steps, step) && check_step(step, ending, error))
 			return -1;
 	return 0;
 }
 
 /* Nothing is done unless every step passes the check. A step that fails does not stop the rest. */
-static int carry_out(const struct step_list *steps, struct document *document)
+static int carry_out(const struct step_list *steps, const struct ending *ending,
+		     struct document *document)
 {
 	struct table *table = document_add_table(document, MAIN_TABLE, steps->count ? "" : NULL);
 	struct error error;
-	bool refused = check_all(steps, &error), acting = settings.yes && !refused;
+	bool refused = check_all(steps, ending, &error), acting = settings.yes && !refused;
 	int status = 0;
 
 	if (refused && settings.yes)
@@ -62,8 +75,13 @@ static int carry_out(const struct step_list *steps, struct document *document)
 		document_add_note(document, "--yes would be refused: %s.", error.text);
 	table_add_columns(table, columns);
 	vec_for_each(step, steps) {
-		char *result = acting ? step_act(step, &error) : NULL;
+		char *result = NULL;
 
+		/* Moving pages takes time, in which the next process may have been replaced. */
+		if (acting && begins_process(steps, step))
+			refused = check_step(step, ending, &error);
+		if (acting && !refused)
+			result = step_act(step, &error);
 		if (acting && !result) {
 			status = msg_error("%s", error.text);
 			result = xstrdup("failed");
@@ -84,17 +102,20 @@ static int apply(const struct study *study)
 	struct document document = {};
 	struct finding_list findings;
 	struct step_list steps = {};
+	struct ending ending = {};
 	int status;
 
 	findings_that_matter(&findings, study);
-	status = steps_plan(&steps, study, &findings, &document);
+	status = steps_plan(&steps, &ending, study, &findings, &document);
 	if (!status) {
-		status = carry_out(&steps, &document);
+		status = carry_out(&steps, &ending, &document);
 		study_describe(study, &document);
+		query_describe(study->query, &document);
 		render_document(stdout, settings.format, &document);
 	}
 	document_free(&document);
 	vec_free(&steps);
+	ending_free(&ending);
 	finding_list_free(&findings);
 	return status;
 }
@@ -128,7 +149,8 @@ COMMAND(apply) = {
 	.name = "apply",
 	.summary = "move the pages or pin the threads of a live process, as a trace suggests",
 	.description = "Print the page moves and thread pins that a trace suggests. With --yes, "
-		       "make them, if the boot and each process are the recorded ones.",
+		       "make them, if the boot, each process and its program are the "
+		       "recorded ones.",
 	.options = options,
 	.run = run,
 };

@@ -4,7 +4,6 @@
 #include "verdict/advice.h"
 #include "verdict/describe.h"
 
-#define PAGE_BYTES	4096ULL
 /* A thread with less of a finding's samples than one in so many is a visitor, and is left alone. */
 #define VISITOR		100
 
@@ -17,6 +16,7 @@ struct user {
 struct planner {
 	const struct study *study;
 	const struct replay *replay;
+	const struct ending *ending;
 	struct step_list *steps;
 	struct hashmap finding_of_block;	/* plus one */
 	struct hashmap user_index;
@@ -106,8 +106,7 @@ static void add_moves(struct planner *planner, const struct finding *finding,
 			.node = advice->node,
 		};
 
-		if (object->free_time ||
-		    replay_process(planner->replay, object->process)->exit_time)
+		if (!ending_has_object(planner->ending, *block))
 			continue;
 		if (advice->remedy == REMEDY_PLACE_PARTS)
 			add_parts(planner, step, *block);
@@ -148,13 +147,14 @@ static const char *plan_finding(struct planner *planner, const struct finding *f
 	}
 	add_moves(planner, finding, advice);
 	if (planner->steps->count == before)
-		return "it was freed, its process ended, or its blocks share pages";
+		return "it was freed, its program ended, or its blocks share pages";
 
 	vec_for_each(user, &planner->users) {
 		const struct replay_thread *thread = replay_thread(planner->replay, user->thread);
 		u32 node = needed_node(user, finding, index, advice);
 
-		if (node == TRACE_NO_NODE || thread->exit_time)
+		if (node == TRACE_NO_NODE || thread->exit_time ||
+		    !ending_process(planner->ending, thread->process))
 			continue;
 		hashmap_set(&planner->claims, user->thread, 0, node + 1);
 		if (advice->remedy == REMEDY_PIN)
@@ -165,10 +165,10 @@ static const char *plan_finding(struct planner *planner, const struct finding *f
 	return NULL;
 }
 
-int steps_plan(struct step_list *steps, const struct study *study,
+int steps_plan(struct step_list *steps, struct ending *ending, const struct study *study,
 	       const struct finding_list *findings, struct document *document)
 {
-	struct planner planner = { .study = study, .replay = study->query->replay, .steps = steps };
+	struct planner planner = { study, study->query->replay, ending, steps };
 	struct block_list blocks = {};
 	int status;
 
@@ -178,7 +178,8 @@ int steps_plan(struct step_list *steps, const struct study *study,
 		vec_for_each(block, &blocks)
 			hashmap_set(&planner.finding_of_block, *block, 0, i + 1);
 	}
-	status = query_run(study->query, STUDY_WANTS, find_users, &planner);
+	status = query_run(study->query, STUDY_WANTS, find_users, &planner) ?:
+		 ending_load(ending, study->query);
 	for (u32 i = 0; i < findings->count && !status; i++) {
 		char *name = describe_name(&findings->items[i]);
 		struct advice advice;

@@ -3,7 +3,10 @@
 #ifndef APPLY_STEPS_H
 #define APPLY_STEPS_H
 
+#include "apply/ending.h"
 #include "verdict/finding.h"
+
+#define PAGE_BYTES (1ULL << BASE_PAGE_SHIFT)
 
 enum action {
 	ACTION_MOVE,
@@ -26,8 +29,11 @@ struct step_list {
 	size_t count, room;
 };
 
-/* Makes a pass of its own, and notes in @document what it leaves alone. Returns the exit status. */
-int steps_plan(struct step_list *steps, const struct study *study,
+/*
+ * Makes a pass of its own, loads @ending, and notes in @document what it leaves alone. Returns the
+ * exit status.
+ */
+int steps_plan(struct step_list *steps, struct ending *ending, const struct study *study,
 	       const struct finding_list *findings, struct document *document);
 
 #endif

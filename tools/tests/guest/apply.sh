@@ -23,7 +23,8 @@ live() {
 	# forge BOOT TICKS SAMPLES...: a trace of the program's first slot.
 	forge() {
 		printf '%s\n' "machine nodes=0,1 cpus=2 boot_id=$1" \
-			"process pid=$pid start_time=$(($2 * 10))ms" "map addr=0x51000000 size=4M" \
+			"comm pid=$pid comm=known start_time=$(($2 * 10))ms" "set pid=$pid" \
+			"map addr=0x51000000 size=4M" \
 			"sample addr=0x51000000~4M/8 node=0 n=2000 ${*:3}" | mktrace forged
 	}
 
@@ -50,6 +51,15 @@ live() {
 	kill "$pid"
 	while [ -e "/proc/$pid" ]; do sleep 0.05; done
 	attempt ended memprofctl apply -i before.data --yes >/dev/null
+
+	# The same program again, with the same pid, start time and slot.
+	exec 3< <(exec known map=1,0 cpu=1 ready wait load=1,200000 ready wait exec map=1,0 ready wait)
+	read -r pid <&3
+	stretch first
+	kill -USR1 "$pid"
+	read -r pid <&3
+	try replaced first.data --yes
+	kill "$pid"
 }
 
 in_guest live
@@ -71,5 +81,7 @@ equal "  ... is pinned to its data's node" 1 "$(<pin.cpus)"
 outcome "what both nodes write" interleave 0
 equal "  ... is interleaved" "N0=512 N1=512 N1=1024" "$(<interleave.nodes)"
 outcome "a process that has ended is refused" ended 1 'has ended'
+outcome "so is one that has called exec" replaced 1 'no longer runs the program'
+equal "  ... and the new program's pages stay" N0=1024 "$(<replaced.nodes)"
 
 finish

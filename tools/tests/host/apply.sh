@@ -37,6 +37,20 @@ noted "needs a change to the program"
 planned "a freed block is left alone" "" "sample $ANYWHERE $FROM_1 n=1000" "free addr=$BLOCK"
 noted "it was freed"
 planned "a process that ended is left alone" "" "sample $ANYWHERE $FROM_1 n=1000" "exit tid=101" exit
+planned "so is a block of a program that exec replaced" "" "sample $ANYWHERE $FROM_1 n=1000" \
+	"exec comm=other path=/bin/other"
+MAPPED=("map addr=0x51000000 size=4M" "sample addr=0x51000000~4M/8 $FROM_1 n=1000")
+planned "a mapping moves" "move 0x51000000 4194304 1" "${MAPPED[@]}"
+planned "but not once it is unmapped" "" "${MAPPED[@]}" "unmap addr=0x51000000 size=4M"
+planned "nor what a new program has at its address" "" "${MAPPED[@]}" "exec path=/bin/other" \
+	"${MAPPED[0]}"
+planned "the new program's own data does" "move 0x51000000 4194304 1" "exec path=/bin/other" \
+	"${MAPPED[@]}"
+for end in "" "free addr=$BLOCK"; do
+	trace t block "sample $ANYWHERE $FROM_1 n=2000 dt=1ms" "$end"
+	equal "the plan for a window heeds what came after it: ${end:-nothing}" $((!${#end})) \
+		"$(memprofctl apply -i t --time 0s,1s --format json | jq '.rows | length')"
+done
 planned "a pin never undoes a costlier move" "move $BLOCK 8388608 1" \
 	"sample $ANYWHERE $FROM_1 n=5000" "alloc addr=0x7f1000000000 size=8M chain=turns" \
 	"sample addr=0x7f1000000000~8M $FROM_0 n=500" "sample addr=0x7f1000000000~8M $FROM_1 n=500"

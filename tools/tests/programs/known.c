@@ -9,6 +9,7 @@
  *	deep=SLOT,N			the same loads, by way of outer() and middle()
  *	zero=SLOT,N			have the kernel clear the slot N times
  *	thread ... end			do these steps in a new thread
+ *	exec				do the rest in a new run of this program
  *	ready  wait			print the thread's id; wait for SIGUSR1
  *	crowd=N				N threads, which load from slot 0 after "wait"
  *	latecomers=N			N more, born once somebody attaches to the first thread
@@ -238,6 +239,8 @@ static void do_step(const char *word)
 static void *do_steps(void *list)
 {
 	for (char **word = list; *word && strcmp(*word, "end"); word++) {
+		if (!strcmp(*word, "exec") && execv("/proc/self/exe", word))
+			err(1, "exec");
 		if (strcmp(*word, "thread")) {
 			do_step(*word);
 			continue;

@@ -95,11 +95,16 @@ static void set_rest(struct walk *walk, char *rest)
 	walk->rest = rest;
 }
 
+static bool is_another_users(const struct stat *status)
+{
+	return status->st_uid != geteuid() && status->st_uid != 0;
+}
+
 static int follow_link(struct walk *walk, int link, const char *name, const char *after)
 {
 	char target[PATH_MAX] = "";
 
-	if (walk->status.st_uid != geteuid() && walk->status.st_uid != 0)
+	if (is_another_users(&walk->status))
 		return msg_error("cannot write %s: '%s' is a symbolic link of another user (uid %u)"
 				 "; name the real file instead", walk->path, name,
 				 walk->status.st_uid);
@@ -192,6 +197,9 @@ static int open_file(struct output *output, const struct stat *existing)
 {
 	int link_rule = S_ISLNK(existing->st_mode) ? O_APPEND : O_NOFOLLOW;
 
+	if (S_ISFIFO(existing->st_mode) && is_another_users(existing))
+		return msg_error("cannot write %s: it is a pipe of another user (uid %u)",
+				 output->path, existing->st_uid);
 	if (!existing->st_mode || S_ISREG(existing->st_mode))
 		output->fd = create_temporary(output, existing);
 	else

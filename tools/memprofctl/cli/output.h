@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Output files that take their name only once they are whole, and that are never reached through
- * another user's symbolic link. Functions that return int print their own error and return
- * EXIT_FAILURE, or 0.
+ * another user's symbolic link or pipe. Functions that return int print their own error and
+ * return EXIT_FAILURE, or 0.
  */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H

@@ -129,11 +129,14 @@ static void test_links(void)
 	check(!put("loop", 0, "") && !put("real", 0, "") && !put("none/a", 0, "") &&
 	      !put("a/", 0, ""), "a loop, a folder and a missing folder are refused");
 
-	check(geteuid() || (!lchown("folder", OTHER_USER, -1) &&
+	check(!mkfifo("fifo", 0666) && open("fifo", O_RDONLY | O_NONBLOCK) >= 0 &&
+	      put("fifo", 0, "x"), "one's own named pipe is written");
+	check(geteuid() || (!lchown("folder", OTHER_USER, -1) && !chown("fifo", OTHER_USER, -1) &&
 			    !lchown("real/link", OTHER_USER, -1)), "the links change hands");
 	be_another_user = true;
 	check(!put("real/link", 0, "x"), "another user's link to a file is refused");
 	check(!put("folder/b", 0, "x") && output_make_folder("folder/c", 0), "and to a folder");
+	check(!put("fifo", 0, "x"), "so is their named pipe");
 	be_another_user = false;
 	check(holds("real/b", "mine"), "their target is untouched");
 

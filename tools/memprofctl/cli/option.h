@@ -9,7 +9,7 @@
 /*
  * A table ends with an empty entry. Without a parser, an entry is one of these:
  *
- *	{ 'g', "call-graph", NULL, "...", NULL, &flag }		sets a bool
+ *	{ 'g', "callers", NULL, "...", NULL, &flag }		sets a bool
  *	{ 0, "keep", "all|memory", "...", NULL, &index }	sets an int to the word's index
  *	{ .include = table, .help = "Heading" }			another table; heading optional
  */

@@ -6,32 +6,39 @@
 
 #include "cli/message.h"
 #include "cli/value.h"
+#include "util/clock.h"
 
 #define MAX_FRACTION_SCALE 1000000000000000000ULL
 
 /* A list of units ends with the one that is meant when none is written. */
 struct unit {
-	const char *suffix;
+	const char *names;	/* parted by spaces */
 	uint64_t factor;
 };
 
 static const struct unit size_units[] = {
-	{ "kib", 1ULL << 10 }, { "kb", 1ULL << 10 }, { "k", 1ULL << 10 },
-	{ "mib", 1ULL << 20 }, { "mb", 1ULL << 20 }, { "m", 1ULL << 20 },
-	{ "gib", 1ULL << 30 }, { "gb", 1ULL << 30 }, { "g", 1ULL << 30 },
-	{ "tib", 1ULL << 40 }, { "tb", 1ULL << 40 }, { "t", 1ULL << 40 },
-	{ "b", 1 }, { "", 1 },
+	{ "k kb ki kib", 1ULL << 10 },
+	{ "m mb mi mib", 1ULL << 20 },
+	{ "g gb gi gib", 1ULL << 30 },
+	{ "t tb ti tib", 1ULL << 40 },
+	{ "b byte bytes", 1 },
+	{ NULL, 1 },
 };
 
 static const struct unit time_units[] = {
-	{ "ns", 1 }, { "us", 1000 }, { "\u00b5s", 1000 }, { "ms", 1000000 },
-	{ "sec", 1000000000 }, { "s", 1000000000 }, { "min", 60000000000 }, { "m", 60000000000 },
-	{ "h", 3600000000000 }, { "", 1000000000 },
+	{ "ns nsec", 1 },
+	{ "us usec \u00b5s \u03bcs", NSEC_PER_USEC },
+	{ "ms msec", NSEC_PER_MSEC },
+	{ "s sec secs second seconds", NSEC_PER_SEC },
+	{ "m min mins minute minutes", 60 * NSEC_PER_SEC },
+	{ "h hr hour hours", 3600 * NSEC_PER_SEC },
+	{ "d day days", 86400 * NSEC_PER_SEC },
+	{ NULL, NSEC_PER_SEC },
 };
 
 #define PERCENT_STEPS 1000000000
 
-static const struct unit percent_units[] = { { "%", PERCENT_STEPS }, { "", PERCENT_STEPS } };
+static const struct unit percent_units[] = { { "%", PERCENT_STEPS }, { NULL, PERCENT_STEPS } };
 
 static const char *skip_spaces(const char *text)
 {
@@ -48,9 +55,29 @@ static bool take(const char **text, const char *word)
 	return true;
 }
 
+/* Takes one of @units off *@text, if the whole of the next word is one. */
+static const struct unit *take_unit(const char **text, const struct unit *unit)
+{
+	size_t length = strcspn(*text, "0123456789.,+- \t\r\n");
+
+	for (; unit->names; unit++) {
+		for (const char *name = unit->names; *name; name += *name == ' ') {
+			size_t own = strcspn(name, " ");
+
+			if (own == length && !strncasecmp(name, *text, length)) {
+				*text = skip_spaces(*text + length);
+				return unit;
+			}
+			name += own;
+		}
+	}
+	return unit;
+}
+
 /*
  * Takes a number and its unit off *@text. The arithmetic is in integers, so that 0.1s is exact
- * and addresses keep all their bits. A leading zero never means octal.
+ * and addresses keep all their bits. A leading zero never means octal. Only a unit allows a
+ * fraction, so that 100.000 is not taken for a hundred.
  */
 static bool take_quantity(const char **text, const struct unit *unit, uint64_t *value)
 {
@@ -73,11 +100,10 @@ static bool take_quantity(const char **text, const struct unit *unit, uint64_t *
 	if (errno || at == start)
 		return false;
 	at = skip_spaces(at);
-	while (!take(&at, unit->suffix))
-		unit++;
+	unit = take_unit(&at, unit);
 	result = (__uint128_t)whole * unit->factor +
 		 (__uint128_t)fraction * unit->factor / scale;
-	if (result > UINT64_MAX || (fraction && unit->factor == 1))
+	if (result > UINT64_MAX || (scale > 1 && unit->factor == 1))
 		return false;
 	*value = result;
 	*text = at;
@@ -148,8 +174,20 @@ const char *parse_positive(const char *text, void *target)
 
 const char *parse_duration(const char *text, void *target)
 {
-	if (!whole_quantity(text, time_units, target))
-		return "a time, such as 1.5s, 200ms or 2m";
+	uint64_t sum = 0, part;
+	bool first = true;
+
+	/* In a sum, each part has its unit: "1m30" and "1 500" are guesswork. */
+	do {
+		const char *start = text;
+
+		if (!take_quantity(&text, time_units, &part) ||
+		    __builtin_add_overflow(sum, part, &sum) ||
+		    ((!first || *text) && start + strspn(start, "0123456789. \t\r\n") >= text))
+			return "a time, such as 1.5s, 200ms or 1m30s";
+		first = false;
+	} while (*text);
+	*(uint64_t *)target = sum;
 	return NULL;
 }
 
@@ -163,34 +201,71 @@ const char *parse_percent(const char *text, void *target)
 	return NULL;
 }
 
+/* In decimal alone: to taskset, 0xf is four CPUs. */
+static bool take_id(const char **text, uint64_t *id)
+{
+	if (!isdigit((unsigned char)**text))
+		return false;
+	*id = strtoull(*text, (char **)text, 10);
+	*text = skip_spaces(*text);
+	return *id <= INT32_MAX;
+}
+
+static bool take_ids(const char **text, struct range *range)
+{
+	if (!take_id(text, &range->first))
+		return false;
+	range->last = range->first;
+	return !take(text, "-") || take_id(text, &range->last);
+}
+
 static bool ends_item(const char *text)
 {
 	return !*text || *text == ',';
 }
 
-static bool take_range(const char **text, bool open_ends, struct range *range)
+static bool take_number(const char **text, uint64_t *value)
+{
+	return take_quantity(text, size_units, value);
+}
+
+/* /proc/PID/maps leaves out the 0x, and its 400000 must not be taken for decimal. */
+static bool take_address(const char **text, uint64_t *value)
+{
+	bool hex = !strncasecmp(*text, "0x", 2);
+
+	return take_number(text, value) && (hex || !*value);
+}
+
+static bool take_range(const char **text, bool (*take_end)(const char **text, uint64_t *value),
+		       struct range *range)
 {
 	uint64_t length;
 
-	*text = skip_spaces(*text);
-	if (open_ends && take(text, "-")) {
-		range->first = 0;
-		return take_quantity(text, size_units, &range->last);
-	}
-	if (!take_quantity(text, size_units, &range->first))
+	*range = (struct range){ 0, UINT64_MAX };
+	if (take(text, "-"))
+		return take_end(text, &range->last);
+	if (!take_end(text, &range->first))
 		return false;
+	if (take(text, "-"))
+		return ends_item(*text) || take_end(text, &range->last);
 	range->last = range->first;
-	if (take(text, "+")) {
-		if (!take_quantity(text, size_units, &length) || !length)
-			return false;
-		range->last += length - 1;
-	} else if (take(text, "-")) {
-		if (open_ends && ends_item(*text))
-			range->last = UINT64_MAX;
-		else if (!take_quantity(text, size_units, &range->last))
-			return false;
-	}
-	return range->first <= range->last;
+	if (!take(text, "+"))
+		return true;
+	if (!take_number(text, &length) || !length)
+		return false;
+	range->last += length - 1;
+	return true;
+}
+
+static bool take_numbers(const char **text, struct range *range)
+{
+	return take_range(text, take_number, range) && ends_item(*text);
+}
+
+static bool take_addresses(const char **text, struct range *range)
+{
+	return take_range(text, take_address, range) && ends_item(*text);
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -214,18 +289,19 @@ static void merge_ranges(struct range_list *list)
 	list->count = kept - list->ranges + 1;
 }
 
-static bool add_ranges(const char *text, uint64_t largest, struct range_list *list)
+static bool add_ranges(const char *text, bool (*take_item)(const char **text, struct range *range),
+		       struct range_list *list)
 {
 	size_t count = list->count;
 	struct range range;
 
+	text = skip_spaces(text);
 	do {
-		if (!take_range(&text, largest == UINT64_MAX, &range) || range.last > largest ||
-		    !ends_item(text))
+		if (!take_item(&text, &range) || range.first > range.last)
 			return false;
 		list->ranges = xreallocarray(list->ranges, count + 1, sizeof(range));
 		list->ranges[count++] = range;
-	} while (take(&text, ","));
+	} while (take(&text, ",") || *text);
 	list->count = count;
 	merge_ranges(list);
 	return true;
@@ -233,13 +309,22 @@ static bool add_ranges(const char *text, uint64_t largest, struct range_list *li
 
 const char *parse_id_list(const char *text, void *target)
 {
-	return add_ranges(text, INT32_MAX, target) ? NULL : "numbers and ranges, such as 0-3,8";
+	if (!add_ranges(text, take_ids, target))
+		return "decimal numbers and ranges, such as 0-3,8";
+	return NULL;
 }
 
 const char *parse_range_list(const char *text, void *target)
 {
-	if (!add_ranges(text, UINT64_MAX, target))
-		return "numbers and ranges, such as 100-200, 300- or 0x7f0000+4k";
+	if (!add_ranges(text, take_numbers, target))
+		return "numbers and ranges, such as 100-200 or 300-";
+	return NULL;
+}
+
+const char *parse_address_list(const char *text, void *target)
+{
+	if (!add_ranges(text, take_addresses, target))
+		return "addresses with their 0x, such as 0x1000-0x1fff or 0x1000+4k";
 	return NULL;
 }
 

@@ -37,14 +37,16 @@ const char *parse_text_list(const char *text, void *target);
 const char *parse_number(const char *text, void *target);
 /* uint64_t: the same, but not 0. */
 const char *parse_positive(const char *text, void *target);
-/* uint64_t, in nanoseconds: 1.5s, 200ms, 50us, 10ns, 2m, 1h. A bare number is seconds. */
+/* uint64_t, in nanoseconds: 1.5s, 200ms, 50us, 10ns, 1m30s. A bare number is seconds. */
 const char *parse_duration(const char *text, void *target);
 /* double, from 0 to 100: 5% or 5. */
 const char *parse_percent(const char *text, void *target);
-/* struct range_list of ids up to INT32_MAX: 0-3,8. Each use of the option adds to it. */
+/* struct range_list of ids up to INT32_MAX: 0-3,8, or "1 2" as pidof prints. Each use adds. */
 const char *parse_id_list(const char *text, void *target);
-/* struct range_list of any numbers: 100-200, 0x1000+4k, 300- (and up), -50 (and down). */
+/* struct range_list of any numbers: 100-200, 100+50, 300- (and up), -50 (and down). */
 const char *parse_range_list(const char *text, void *target);
+/* The same, of addresses, which begin with 0x: 0x1000+4k. */
+const char *parse_address_list(const char *text, void *target);
 
 void text_list_add(struct text_list *list, const char *format, ...) PRINTF_LIKE(2);
 void text_list_free(struct text_list *list);

@@ -141,9 +141,9 @@ static void note_lacks(const struct query *query, struct document *document)
 				  "shorter period (-c).");
 	else if (!query->totals.seen && query->filtered)
 		document_add_note(document, "No sample is in that window. The samples span %s, from "
-				  "the timestamp %s.",
+				  "the timestamp %.6f, which --time takes without a unit.",
 				  READABLE(cell_time(info->last_time - info->first_time)),
-				  READABLE(cell_time(info->first_time)));
+				  info->first_time / 1e9);
 	else if (!query->totals.tally.samples)
 		document_add_note(document, "No sample passes the filters.");
 }

@@ -136,10 +136,11 @@ static bool names_pass(struct filter *filter, const struct replay_sample *sample
 	if (task->answer == NOT_ASKED || task->comm != sample->comm ||
 	    task->process_comm != process->comm || task->path != process->path) {
 		bool passes = !settings->programs.count ||
-			      patterns_match(&settings->programs, process->comm) ||
+			      patterns_match_comm(&settings->programs, process->comm) ||
 			      patterns_match(&settings->programs, process->path);
 
-		passes &= !settings->comms.count || patterns_match(&settings->comms, sample->comm);
+		passes &= !settings->comms.count ||
+			  patterns_match_comm(&settings->comms, sample->comm);
 		*task = (struct task_answer){ sample->comm, process->comm, process->path,
 					      passes ? YES : NO };
 	}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "filter/pattern.h"
 #include "filter/query.h"
 #include "filter/settings.h"
 #include "filter/sharing.h"
@@ -35,19 +36,17 @@ static const char *parse_words(const char *text, const char *(*word)(unsigned in
 			       unsigned int count, u32 *mask)
 {
 	do {
+		size_t length = strcspn(text, ", ");
 		unsigned int i = 0;
-		size_t length;
 
-		text += strspn(text, " ");
-		length = strcspn(text, ",");
 		while (i < count &&
 		       (strlen(word(i)) != length || strncasecmp(word(i), text, length)))
 			i++;
 		if (i == count)
 			return list_words(word, count);
 		*mask |= BIT(i);
-		text += length;
-	} while (*text++);
+		text += length + strspn(text + length, ", ");
+	} while (*text);
 	return NULL;
 }
 
@@ -61,11 +60,11 @@ static const char *parse_kinds(const char *text, void *target)
 	return parse_words(text, kind_name, REPLAY_NR_KINDS, target);
 }
 
-/* Nobody wants one exact latency, so a lone number is a threshold. */
+/* Nobody wants one exact latency, so a lone number is a threshold, and 1,000 is no list. */
 static const char *parse_latencies(const char *text, void *target)
 {
-	char *ranges = xasprintf("%s%s", text, !*text || strpbrk(text, "-+,") ? "" : "-");
-	const char *expected = parse_range_list(ranges, target);
+	char *ranges = xasprintf("%s%s", text, !*text || strpbrk(text, "-+") ? "" : "-");
+	const char *expected = strchr(text, ',') ?: parse_range_list(ranges, target);
 
 	free(ranges);
 	return expected ? "cycles, such as 300 (and up), 100-200 or -50" : NULL;
@@ -79,7 +78,7 @@ static const char *parse_parties(const char *text, void *target)
 	const char *expected = NULL;
 
 	while (rest && !expected)
-		expected = parse_text_list(strsep(&rest, ","), target);
+		expected = parse_text_list(pattern_next(&rest), target);
 	free(copy);
 	if (expected || parties->count > MAX_PARTIES)
 		return "up to 32 ids or names, such as 4711,4712 or reader,writer";
@@ -117,7 +116,7 @@ static const struct cli_option access_options[] = {
 	{ 0, "latency", "CYCLES", "at least this slow, or in a range such as 100-200",
 	  parse_latencies, SET(latencies), .given = SET(by_access) },
 	{ 0, "address", "RANGES", "data addresses, such as 0x1000-0x1fff or 0x1000+4k",
-	  parse_range_list, SET(addresses), .given = SET(by_access) },
+	  parse_address_list, SET(addresses), .given = SET(by_access) },
 	{}
 };
 

@@ -84,7 +84,7 @@ static void add_to_totals(struct query_totals *totals, const struct replay_sampl
 		tally_add(&tally, sample);
 		accesses += access;
 		addressed += access & (sample->raw.addr != 0);
-		unattributed += access & !(sample->object | sample->mapping);
+		unattributed += access & sample->unattributed;
 	}
 	if (!totals->tally.samples)
 		totals->first_time = samples[0].raw.time;

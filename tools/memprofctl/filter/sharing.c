@@ -62,7 +62,7 @@ static u32 find_parties(const struct text_list *list, u32 id, const char *name, 
 
 	sprintf(number, "%u", id);
 	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->items[i], number) || pattern_matches(list->items[i], name) ||
+		if (!strcmp(list->items[i], number) || pattern_matches_comm(list->items[i], name) ||
 		    pattern_matches(list->items[i], path))
 			found |= BIT(i);
 	return found;

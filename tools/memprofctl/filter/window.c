@@ -34,8 +34,9 @@ static bool parse_slice(const char *size, const char *number, struct window *win
 /* In "10,20%" and "1,2s" the unit is meant for both. */
 static bool share_unit(const char *text, const char *other, struct window_bound *bound)
 {
-	char *whole = xasprintf("%s%s", text, other + strspn(other, " .0123456789"));
-	bool good = parse_bound(whole, bound);
+	const char *unit = other + strspn(other, " .0123456789");
+	char *whole = xasprintf("%s%s", text, unit);
+	bool good = !strpbrk(unit, "0123456789") && parse_bound(whole, bound);
 
 	free(whole);
 	return good;
@@ -68,6 +69,8 @@ const char *parse_window(const char *text, void *target)
 
 	if (text[split] == '/')
 		good = parse_slice(head, text + split + 1, &window);
+	else if (text[split] == '-' && !split)
+		good = false;	/* "-5s" could as well mean the last five seconds */
 	else
 		good = text[split] && parse_ends(head, text + split + 1, &window);
 	free(head);

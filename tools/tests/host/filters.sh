@@ -48,6 +48,17 @@ passes 0 --shared-processes 100,200
 passes 450 --time 1s,2.5s
 passes 300 --time 500ms,1.5s
 passes 60 --time 70%,100%
+passes 550 --tid "100 101"
+passes 1000 --program ./app
+passes 1000 --program bin/app
+passes 0 --program in/app
+passes 450 --function "update , lookup"
+passes 490 --level "remote-dram , CXL"
+passes 700 --shared-threads "reader, writer"
+for typed in "latency 1,000" "address 10000000-10001000" "cpu 0x3" "time -1s" "time 1,1m30s"; do
+	refused "--$typed is refused, not guessed at" 2 expected \
+		memprofctl dump "--${typed% *}" "${typed#* }"
+done
 refused "a bad list" 2 'tid' memprofctl report --tid 5-x
 refused "an unknown level lists the known ones" 2 'remote-dram' memprofctl dump --level l4
 refused "a window that ends before it begins" 2 'time' memprofctl dump --time 2s,1s
@@ -67,6 +78,11 @@ refused "a flow needs an object or a thread" 2 'whose flow' memprofctl flow
 equal "the library's example" "make_grid: 1 handovers, 601000000 ns apart" \
 	"$("$BUILD/examples/handover-time" memprof.data)"
 refused "which passes the library's errors on" 1 'nowhere' "$BUILD/examples/handover-time" nowhere
+
+mktrace memprof.data <<<$'process pid=1 comm=connection-hand\nsample cpu=0\nlost count=1\ntotals lost=1'
+passes 1 --comm connection-handler
+matches "a count of one is singular" '^memprof.data: 1 sample over.* 1 sample was lost' \
+	"$(memprofctl report --by cpu | tr -s ' \n' ' ')"
 
 # Blocks come and go, so a window has to find those that were allocated before it.
 mktrace memprof.data <<<$'machine nodes=0,1 cpus=4\nbulk samples=200000 allocations=20000 live=500'

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the object that holds an address, and describes it when it has its first sample. */
 #include "replay/state.h"
+#include "util/text.h"
 
 /* In object_ids, a key is a serial and one of these or a symbol's index; the subkey a process. */
 #define PART_MAPPING	U32_MAX
@@ -137,13 +138,10 @@ static bool is_shared_memory(const char *path)
 {
 	static const char *const prefixes[] = {
 		"/dev/shm/", "/dev/zero", "/SYSV", "/memfd:", "/anon_hugepage", "/dev/hugepages/",
-		"/run/shm/", "[anon_shmem:",
+		"/run/shm/", "[anon_shmem:", NULL
 	};
 
-	for (size_t i = 0; path && i < ARRAY_SIZE(prefixes); i++)
-		if (!strncmp(path, prefixes[i], strlen(prefixes[i])))
-			return true;
-	return !path;
+	return !path || has_any_prefix(path, prefixes);
 }
 
 static enum replay_kind kind_of(const struct space_range *range)

@@ -7,6 +7,7 @@
 
 #include "symbols/kallsyms.h"
 #include "util/io.h"
+#include "util/text.h"
 
 /* The file gives no sizes. A symbol ends at the next, unless that is in another part of memory. */
 #define MAX_FUNCTION_SIZE (128ULL << 10)
@@ -24,14 +25,10 @@ static bool is_mark(const char *name)
 {
 	static const char *const prefixes[] = {
 		"__start", "__stop", "__end", "__init_", "__bss_", "__brk_", "__per_cpu_",
-		"_sdata", "_edata", "_end",
+		"_sdata", "_edata", "_end", NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return true;
-	}
-	return false;
+	return has_any_prefix(name, prefixes);
 }
 
 /* A line is "ADDRESS TYPE NAME", and then "[MODULE]" for a module's symbol. */
@@ -69,8 +66,8 @@ static void trim_variables(struct names *variables)
 
 static void read_symbols(struct kallsyms *kallsyms, struct findings *findings)
 {
-	char *line = NULL;
-	size_t room = 0;
+	char line[TRACE_MAX_NAME];
+	bool at_start = true;
 	FILE *file;
 
 	if (kallsyms->read)
@@ -82,9 +79,9 @@ static void read_symbols(struct kallsyms *kallsyms, struct findings *findings)
 				  kallsyms->path);
 		return;
 	}
-	while (getline(&line, &room, file) > 0)
-		add_line(kallsyms, line);
-	free(line);
+	for (; fgets(line, sizeof(line), file); at_start = strchr(line, '\n'))
+		if (at_start)
+			add_line(kallsyms, line);
 	fclose(file);
 	names_sort(&kallsyms->functions);
 	names_sort(&kallsyms->variables);

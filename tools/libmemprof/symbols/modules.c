@@ -7,12 +7,15 @@
 #include "symbols/locate.h"
 #include "symbols/modules.h"
 #include "util/clock.h"
+#include "util/text.h"
 
 /* Each file takes up to three mappings, of the 65,530 that a process may have by default. */
 #define MAX_FILES 16384
 #define DELETED " (deleted)"
 /* In by_file: a recording that is not live has a file that is not to be had. */
 #define ABSENT U32_MAX
+/* In failures: the trace has the note. */
+#define NOTED U32_MAX
 
 static u32 next_id(const struct modules *modules)
 {
@@ -140,28 +143,34 @@ static u32 open_file(struct modules *modules, const struct trace_event *event, s
 static bool is_memory(const char *path)
 {
 	static const char *const prefixes[] = {
-		"//anon", "/memfd:", "/SYSV", "/dev/zero", "/anon_hugepage",
+		"//anon", "/memfd:", "/SYSV", "/dev/zero", "/anon_hugepage", NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(path, prefixes[i], strlen(prefixes[i])))
-			return true;
-	}
-	return false;
+	return has_any_prefix(path, prefixes);
 }
 
-static void note_failure(struct modules *modules, const char *path, const struct error *error)
+/* Most of what is mapped is never sampled, so the note waits for modules_miss(). */
+static void keep_failure(struct modules *modules, const char *path, const struct error *error)
 {
-	const char *remedy = "put the binary that was recorded at that path, and import again";
-	u32 path_id = strtab_add(&modules->paths, path);
+	struct strtab *strings = &modules->tasks->strings;
+	uintptr_t key = (uintptr_t)strtab_keep(strings, path);
+
+	if (error->code != ENOEXEC && !is_memory(path) && !hashmap_get(&modules->failures, key, 0))
+		hashmap_set(&modules->failures, key, 0, strtab_add(strings, error->text));
+}
+
+void modules_miss(struct modules *modules, const char *path)
+{
+	const char *remedy = "import again, with the recorded binary at that path or in --binaries FOLDER";
+	u32 cause = hashmap_get(&modules->failures, (uintptr_t)path, 0);
 	char *lack;
 
-	if (error->code == ENOEXEC || is_memory(path) || hashmap_get(&modules->noted, path_id, 0))
+	if (!cause || cause == NOTED)
 		return;
-	hashmap_set(&modules->noted, path_id, 0, 1);
+	hashmap_set(&modules->failures, (uintptr_t)path, 0, NOTED);
 	if (modules->options.live)
 		remedy = "record again, and keep the file readable and in place meanwhile";
-	lack = xasprintf("%s has no symbols: %s", path, error->text);
+	lack = xasprintf("%s has no symbols: %s", path, strtab_get(&modules->tasks->strings, cause));
 	trace_write_note(modules->writer, lack, remedy);
 	free(lack);
 }
@@ -191,7 +200,7 @@ static u32 find_module(struct modules *modules, const struct trace_event *event,
 
 	id = open_file(modules, event, &error);
 	if (!id && final)
-		note_failure(modules, map->path, &error);
+		keep_failure(modules, map->path, &error);
 	/* While recording, another process may yet give access to the file. */
 	if (id || !live)
 		hashmap_set(&modules->by_file, key, subkey, id ?: ABSENT);
@@ -263,7 +272,7 @@ void modules_free(struct modules *modules)
 	vec_free(&modules->expected);
 	hashmap_free(&modules->by_file);
 	hashmap_free(&modules->jit_by_process);
-	hashmap_free(&modules->noted);
+	hashmap_free(&modules->failures);
 	strtab_free(&modules->paths);
 	jit_folders_close(&modules->jit_folders);
 }

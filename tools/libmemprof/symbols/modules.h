@@ -4,8 +4,8 @@
 #define SYMBOLS_MODULES_H
 
 #include "replay/tasks.h"
-#include "symbols/jit.h"
 #include "symbols/image.h"
+#include "symbols/jit.h"
 #include "symbols/watch.h"
 
 struct module {
@@ -22,7 +22,7 @@ struct modules {
 	DECLARE_VEC(struct module, list);	/* by id - 1 */
 	struct hashmap by_file;		/* inode and device, or path */
 	struct hashmap jit_by_process;	/* time of birth and pid */
-	struct hashmap noted;		/* paths that have been complained of */
+	struct hashmap failures;	/* path -> cause, both among the tasks' strings */
 	struct strtab paths;
 	DECLARE_VEC(struct build_id, expected);	/* by the id of the path */
 	struct jit_folders jit_folders;
@@ -38,6 +38,9 @@ u32 modules_for_jit(struct modules *modules, const struct task_process *process,
 
 /* Like modules_for_map(), but a failure leaves no trace: the event will come again. */
 void modules_preview(struct modules *modules, const struct trace_event *event);
+
+/* An address lies in no module, but in a space_range with this path. Notes why, if it is known. */
+void modules_miss(struct modules *modules, const char *path);
 
 static inline struct resolver *modules_resolver(const struct modules *modules, u32 id)
 {

@@ -98,10 +98,8 @@ static void ask(struct symbol_watch *watch, u32 module, u64 addr, bool data)
 /* Memory that a program writes code into is anonymous, or a file that is shared or writable. */
 static bool may_hold_jit_code(const struct space_range *range)
 {
-	const char *path = range ? range->map.path : NULL;
+	const char *path = range->map.path;
 
-	if (!range)
-		return false;
 	return !path || path[0] != '/' || !strncmp(path, "//anon", 6) ||
 	       range->map.flags & (TRACE_MAP_SHARED | TRACE_MAP_WRITE);
 }
@@ -109,6 +107,7 @@ static bool may_hold_jit_code(const struct space_range *range)
 static void ask_code(struct symbol_watch *watch, u64 addr, u64 time)
 {
 	const struct space *space = &watch->process->space;
+	const struct space_range *range;
 	u64 module_addr;
 	u32 module;
 
@@ -117,9 +116,15 @@ static void ask_code(struct symbol_watch *watch, u64 addr, u64 time)
 		return;
 	}
 	module = space_locate(space, addr, &module_addr);
-	if (module)
+	if (module) {
 		ask(watch, module, module_addr, false);
-	else if (may_hold_jit_code(space_find(space, addr)))
+		return;
+	}
+	range = space_find(space, addr);
+	if (!range)
+		return;
+	modules_miss(&watch->modules, range->map.path);
+	if (may_hold_jit_code(range))
 		ask(watch, modules_for_jit(&watch->modules, watch->process, time), addr, false);
 }
 
@@ -135,6 +140,7 @@ static inline void see_data(struct symbol_watch *watch, u64 addr)
 {
 	u64 block = addr & -DATA_BLOCK;
 	const struct space_image *image;
+	const struct space_range *range;
 
 	if (is_kernel_address(addr)) {
 		if (addr >= KERNEL_IMAGE && !was_seen(watch, block, KERNEL_VIEW, SEEN_DATA))
@@ -145,6 +151,11 @@ static inline void see_data(struct symbol_watch *watch, u64 addr)
 	image = space_find_image(&watch->process->space, addr);
 	if (image && !was_seen(watch, block, watch->view, SEEN_DATA))
 		ask(watch, image->module, (addr - image->bias) & -DATA_BLOCK, true);
+	if (image || likely(!watch->modules.failures.count))
+		return;
+	range = space_find_near(&watch->process->space, addr);
+	if (range && range->map.path)
+		modules_miss(&watch->modules, range->map.path);
 }
 
 static void see_chain(struct symbol_watch *watch, const struct trace_chain *chain, u64 time)

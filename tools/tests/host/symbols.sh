@@ -123,6 +123,9 @@ probe import -i "-b$(realpath main)=$(build_id other)" ./main self
 lacks "and refuses another" 'hot_|data_|bss_' "$(names import)"
 matches "by name" "/main has no symbols: its build id is $(build_id main), but $(build_id other) was" \
 	"$(notes import)"
+loader=$(realpath "$(readelf -l main | sed -n 's/.*interpreter: \(.*\)]/\1/p')")
+probe import -i "-b$loader=$(build_id other)" ./main self
+lacks "a binary that no sample falls in gets no note" "has no symbols" "$(notes import)"
 mkdir copies
 cp main moved
 probe import -i -fcopies ./moved self "run=mv moved copies"

@@ -3,12 +3,13 @@
 
 static int build(const struct report_request *request, struct document *document)
 {
+	struct table *rows = document_add_table(document, MAIN_TABLE, "");
 	struct study study;
 
 	if (study_run(&study, request->query, 0))
 		return EXIT_FAILURE;
-	study_add_objects(&study, request, document_add_table(document, MAIN_TABLE, ""));
-	study_describe(&study, document);
+	study_add_objects(&study, request, rows);
+	study_describe_rows(&study, rows, document);
 	study_free(&study);
 	return 0;
 }

@@ -4,12 +4,16 @@
 #include "report/verdict_rows.h"
 #include "verdict/advice.h"
 #include "verdict/describe.h"
+#include "verdict/story.h"
+
+/* The first columns. */
+enum { NAME, KIND };
 
 void finding_add_columns(struct table *table)
 {
 	static const struct column before[] = {
-		{ "name", "Name" },
-		{ "kind", "Kind", COLUMN_OPTIONAL },
+		[NAME] = { "name", "Name" },
+		[KIND] = { "kind", "Kind", COLUMN_OPTIONAL },
 		{ "size", "Size", COLUMN_OPTIONAL },
 		{ "pattern", "Pattern" },
 		{}
@@ -178,4 +182,14 @@ void study_add_sites(const struct study *study, const struct report_request *req
 	}
 	vec_free(&ranking.ranks);
 	usage_free(&room);
+}
+
+void study_describe_rows(const struct study *study, const struct table *table,
+			 struct document *document)
+{
+	const struct cell *top = table->row_count ? table_row(table, 0) : NULL;
+
+	study_describe(study, document);
+	if (top && !strcmp(top[KIND].text ?: "", replay_kind_name(REPLAY_ANON)))
+		document_add_note(document, "%s is " WHOLE_MAPPING ".", top[NAME].text);
 }

@@ -16,5 +16,8 @@ void study_add_objects(const struct study *study, const struct report_request *r
 		       struct table *table);
 void study_add_sites(const struct study *study, const struct report_request *request,
 		     struct table *table);
+/* Adds the notes and the summary that go with either table. */
+void study_describe_rows(const struct study *study, const struct table *table,
+			 struct document *document);
 
 #endif

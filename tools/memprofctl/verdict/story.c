@@ -29,6 +29,8 @@ static char *tell_origin(const struct finding *finding)
 			   source ?: site->function);
 	else if (source)
 		phrase_add(&text, ", ", "defined at %s", source);
+	if (object->kind == REPLAY_ANON)
+		phrase_add(&text, ", ", WHOLE_MAPPING);
 	if (finding->blocks == 1 && site->allocations > 1)
 		phrase_add(&text, " ", "(1 of %llu from there)", site->allocations);
 	free(source);

@@ -5,6 +5,9 @@
 
 #include "verdict/finding.h"
 
+/* What to say of an anonymous mapping, which an allocator that we cannot see may have carved up. */
+#define WHOLE_MAPPING "a whole mapping: if it is a pool, name its pieces with <memprof/pool.h>"
+
 /* Each text is the story's own, and NULL if there is nothing to say. */
 struct story {
 	char *title;		/* "make_matrix#17: remote-after-allocation" */

@@ -54,6 +54,12 @@ equal "cache hits on remote pages cost nothing" nothing-to-fix "$(verdict cached
 trace ours begin "map addr=$BLOCK size=8M prot=rws inode=7 path=/memfd:memprof-heap" \
 	"sample $ANYWHERE $FROM_1 n=1000"
 equal "the tracker's own buffers get no advice" null "$(row ours object .advice)"
+trace pool begin "map addr=$BLOCK size=8M" "sample $ANYWHERE $FROM_1 n=2000"
+for key in summary object site; do
+	matches "by $key, a private pool is said to be a mapping" "a whole mapping.*pool.h" \
+		"$(memprofctl report -i pool --by $key | tr -s ' \n' ' ')"
+done
+lacks "  ... and a heap block is not" "whole mapping" "$(memprofctl report -i slow --by object)"
 trace nameless begin "sample $ANYWHERE $FROM_1 n=5000"
 equal "remote traffic in no object is not called healthy" inconclusive "$(verdict nameless)"
 

@@ -7,6 +7,8 @@
 . "$TOP/tools/tests/lib/help.sh"
 # shellcheck source=tools/memprofctl/completion.bash
 . "$TOP/tools/memprofctl/completion.bash"
+# shellcheck source=tools/tests/compat/outputs.sh
+. "$TOP/tools/tests/compat/outputs.sh"
 
 pages=$TOP/Documentation/man
 page=$pages/memprofctl.1.rst
@@ -76,6 +78,23 @@ mapfile -t words < <({
 } | sed -E 's/(_sized)?@.*//')
 between "the libraries export functions" 40 999 "${#words[@]}"
 equal "libmemprof(3) has them all" "" "$(absent "$(<"$pages/libmemprof.3.rst")" "${words[@]}")"
+
+# documented COMMANDS PAGE...: the pages have each table and key of those commands as a literal.
+documented() {
+	local -a names
+
+	mapfile -t names < <(awk -v commands="^($1)(:|$)" '$1 ~ commands && !/page-faults|info-row/ {
+		print $3; print $4 }' keys | sort -u)
+	between "there are keys of $1" 10 999 "${#names[@]}"
+	equal "and ${*:2} has them all" "" "$(absent "$(cd "$TOP/Documentation" && cat "${@:2}" |
+		tr '\n' ' ' | grep -oE '``[^`]+``')" "${names[@]}")"
+}
+
+cp "$TOP"/tools/tests/compat/v1/pair/*.data .
+offered_keys | cat - "$TOP"/tools/tests/compat/v*/stat-keys >keys
+documented 'report|dump|flow|diff|apply' keys.rst
+documented stat counting.rst keys.rst
+documented export exporting.rst
 
 touch "one trace" other
 equal "commands complete" "record report" "$(completions re)"

@@ -38,7 +38,7 @@ TEST_PROGRAMS := $(UNIT_TESTS) $(HELPERS)
 
 say = @printf '  %-5s %s\n' $(1) $@ >&2; mkdir -p $(@D)
 
-.PHONY: tools test-programs print-cflags
+.PHONY: tools test-programs
 .SECONDARY:
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := tools
@@ -50,8 +50,6 @@ tools: $(TOOLS)
 	@:
 test-programs: $(TEST_PROGRAMS)
 	@:
-print-cflags:
-	@printf '%s\n' $(subst ",\",$(subst ',,$(ALL_CFLAGS)))
 
 $(CORE_OBJ) $(TRACE_OBJ): ALL_CFLAGS += -fPIC -fno-semantic-interposition
 

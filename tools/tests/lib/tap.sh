@@ -45,9 +45,15 @@ matches() {
 	if grep -aEq -- "$2" <<<"$3"; then pass "$1"; else fail "$1" "no match for: $2" "$3"; fi
 }
 
-# lacks NAME REGEX TEXT: no line of the text matches.
+# lacks NAME REGEX TEXT: no line matches. There must be some text: a command that failed gives none.
 lacks() {
-	if grep -aEq -- "$2" <<<"$3"; then fail "$1" "a match for: $2" "$3"; else pass "$1"; fi
+	if grep -aEq -- "$2" <<<"$3"; then
+		fail "$1" "a match for: $2" "$3"
+	elif grep -aq '[[:alnum:]]' <<<"$3"; then
+		pass "$1"
+	else
+		fail "$1" "there is no text to look at"
+	fi
 }
 
 # between NAME LOW HIGH NUMBER

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The demo tells its story, and the tutorial's commands work as they are written.
+# The demo tells its story, and the commands of the tutorial and the README work as written.
 # shellcheck source=../lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
@@ -17,4 +17,9 @@ equal "the tutorial's commands succeed" 0 $?
 for line in '1 of 193 from there' 'Fix: replicate' better 'nothing to fix'; do
 	matches "they say: $line" "$line" "$story"
 done
+
+grep -E '^    (tools|build)/' "$TOP/README" >steps
+story=$(PATH=/usr/bin:/bin bash -e steps 2>&1)
+equal "the README's commands succeed" 0 $?
+matches "and end in a report" '^Remote pages' "$story"
 finish

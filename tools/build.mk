@@ -28,7 +28,7 @@ TRACE_OBJ := $(call objects,$(TRACE_SRC))
 CTL_OBJ := $(call objects,$(CTL_SRC))
 
 TRACE_LIBS := -ldw -lelf -liberty -lzstd -lxxhash -lm
-CTL_LIBS := -lnuma -lpfm -ljansson -lsqlite3 -lncursesw -llzo2
+CTL_LIBS := -lnuma -lpfm -lsqlite3 -lncursesw -llzo2
 LIBS = -Wl,--as-needed $(CTL_LIBS) $(TRACE_LIBS) -pthread
 
 TOOLS := $(B)/bin/memprofctl

@@ -161,7 +161,8 @@ static void keep_failure(struct modules *modules, const char *path, const struct
 
 void modules_miss(struct modules *modules, const char *path)
 {
-	const char *remedy = "import again, with the recorded binary at that path or in --binaries FOLDER";
+	const char *remedy = "import with the recorded binary there, or in --binaries FOLDER";
+	const struct strtab *strings = &modules->tasks->strings;
 	u32 cause = hashmap_get(&modules->failures, (uintptr_t)path, 0);
 	char *lack;
 
@@ -170,7 +171,7 @@ void modules_miss(struct modules *modules, const char *path)
 	hashmap_set(&modules->failures, (uintptr_t)path, 0, NOTED);
 	if (modules->options.live)
 		remedy = "record again, and keep the file readable and in place meanwhile";
-	lack = xasprintf("%s has no symbols: %s", path, strtab_get(&modules->tasks->strings, cause));
+	lack = xasprintf("%s has no symbols: %s", path, strtab_get(strings, cause));
 	trace_write_note(modules->writer, lack, remedy);
 	free(lack);
 }

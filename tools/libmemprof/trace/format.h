@@ -20,7 +20,7 @@ struct file_header {
 
 #define CHUNK_MAX_SIZE		(16U << 20)	/* stored or unpacked */
 #define CHUNK_MAX_COUNT		32768U		/* records in a chunk of columns */
-/* These two tie the memory that a file can demand to its size. The writer pads to meet them. */
+/* These two tie the cost of decoding a file to its size. The writer pads to meet them. */
 #define CHUNK_MAX_RATIO		32U		/* of a chunk of rows, unpacked to stored */
 #define CHUNK_MIN_RECORD	1U		/* stored bytes for each record in columns */
 

@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 
 /* The thread's innermost. */
-static __thread jmp_buf *guard;
+static __thread typeof(jmp_buf) *guard;
 
 void *alloc_checked(void *memory)
 {

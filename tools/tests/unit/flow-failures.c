@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* <memprof/flow.h> hands every failure to its program, a lack of memory included. */
 #include <errno.h>
+#include <fcntl.h>
 #include <memprof/flow.h>
 #include <string.h>
 
@@ -84,9 +85,10 @@ static int read_trace(void)
 
 static int free_descriptor(void)
 {
-	int next = dup(fd);
+	int next = 0;
 
-	close(next);
+	while (fcntl(next, F_GETFD) >= 0)
+		next++;
 	return next;
 }
 

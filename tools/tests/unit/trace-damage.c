@@ -135,7 +135,7 @@ static void foreign_files(void)
 	equal("a pipe is read", 3 * PER_FLUSH, read_fd(ends[0]));
 }
 
-/* Gives each row one more field, and puts a row of each unknown kind before it. */
+/* Gives each row one more field, and puts rows of types 12, 71 and 16,383 before it. */
 static void put_later_rows(struct sink *sink, struct chunk_header header, const u8 *payload)
 {
 	static u8 rows[4096];
@@ -144,7 +144,7 @@ static void put_later_rows(struct sink *sink, struct chunk_header header, const 
 	struct bytes out = {};
 
 	while (in.at < in.end) {
-		bytes_put(&out, "\x0c\x01\xff" "\x47\x00" "\xff\x7f\x02\xff\xff", 10);
+		bytes_put(&out, "\x0c\x01\xff\x47\x00\xff\x7f\x02\xff\xff", 10);
 		/* A touch, with a kernel's ip, has no business in any other chunk. */
 		if (header.type != CHUNK_TOUCHES)
 			row_put(&out, TRACE_TOUCH, &(struct trace_event){
@@ -165,7 +165,7 @@ static void put_later_columns(struct sink *sink, struct chunk_header header, con
 {
 	struct bytes out = {};
 
-	bytes_put(&out, "\x17\x05\x01\x0a\x03new" "\xc8\x01\x63\x01\x00\x07", 14);
+	bytes_put(&out, "\x17\x05\x01\x0a\x03new\xc8\x01\x63\x01\x00\x07", 14);
 	bytes_put(&out, payload, header.size);
 	sink_put(sink, header, out.items, out.count);
 	vec_free(&out);
@@ -187,7 +187,7 @@ static int later_trace(void)
 			put_later_rows(&sink, header, at);
 		else
 			put_later_columns(&sink, header, at);
-		sink_put(&sink, (struct chunk_header){ NR_CHUNK_TYPES, .count = U32_MAX }, "new", 3);
+		sink_put(&sink, (struct chunk_header){ NR_CHUNK_TYPES, .count = U32_MAX }, "?", 1);
 	}
 	sink_close(&sink);
 	return sink.fd;
@@ -209,9 +209,9 @@ static char *describe(int fd, u32 wants)
 		replay_info(replay)->totals.kept);
 	while ((count = replay_next(replay, &first, &error)) > 0)
 		for (const struct replay_sample *at = first; at < first + count; at++)
-			fprintf(out, "%llu %llx %llx %llx %u %u %u %u %u\n", at->raw.time, at->raw.ip,
-				at->raw.addr, at->raw.sp, at->raw.chain.depth, at->thread,
-				at->mapping, at->object, at->touch);
+			fprintf(out, "%llu %llx %llx %llx %u %u %u %u %u\n", at->raw.time,
+				at->raw.ip, at->raw.addr, at->raw.sp, at->raw.chain.depth,
+				at->thread, at->mapping, at->object, at->touch);
 	need(!count);
 	fprintf(out, "%u %u %zu\n", replay_count(replay, REPLAY_SITES),
 		replay_count(replay, REPLAY_TOUCHES),

@@ -18,17 +18,16 @@ struct memprof_pool_hooks {
 
 static inline const struct memprof_pool_hooks *memprof_pool_find_hooks(void)
 {
+	static __thread int seeking;
 	static const struct memprof_pool_hooks none = { NULL, NULL };
 	static const struct memprof_pool_hooks *known;
-	static __thread volatile int seeking;
 	const struct memprof_pool_hooks *hooks = __atomic_load_n(&known, __ATOMIC_RELAXED);
 
 	if (hooks)
 		return hooks;
 	/* dlsym() may call malloc(), which may be the very allocator that called us. */
-	if (seeking)
+	if (__atomic_exchange_n(&seeking, 1, __ATOMIC_SEQ_CST))
 		return &none;
-	seeking = 1;
 	/* NULL is RTLD_DEFAULT, which needs _GNU_SOURCE. */
 	hooks = (const struct memprof_pool_hooks *)dlsym(NULL, "memprof_pool_hooks_1");
 	if (!hooks) {
@@ -36,7 +35,6 @@ static inline const struct memprof_pool_hooks *memprof_pool_find_hooks(void)
 		(void)dlerror();
 	}
 	__atomic_store_n(&known, hooks, __ATOMIC_RELAXED);
-	seeking = 0;
 	return hooks;
 }
 

@@ -10,17 +10,16 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/types.h"
 
 #define EXIT_USAGE 2
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-
 /* Returns EXIT_FAILURE. Name the file or thing, the cause and the next step. */
-int msg_error(const char *format, ...) PRINTF_LIKE(1);
+int msg_error(const char *format, ...) __printf(1, 2);
 /* Returns EXIT_USAGE, and points to the command's --help. */
-int msg_usage(const char *format, ...) PRINTF_LIKE(1);
-void msg_warning(const char *format, ...) PRINTF_LIKE(1);
-void msg_note(const char *format, ...) PRINTF_LIKE(1);
+int msg_usage(const char *format, ...) __printf(1, 2);
+void msg_warning(const char *format, ...) __printf(1, 2);
+void msg_note(const char *format, ...) __printf(1, 2);
 
 void msg_set_command(const char *name);
 

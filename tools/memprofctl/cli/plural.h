@@ -15,6 +15,6 @@ static inline const char *counted_in(char *room, unsigned long long count, const
 }
 
 /* COUNTED(lost, "sample was", "samples were") lasts until the end of the enclosing block. */
-#define COUNTED(count, one, many) counted_in((char[COUNTED_SIZE]){}, count, one, many)
+#define COUNTED(count, one, many) counted_in((char[COUNTED_SIZE]) {}, count, one, many)
 
 #endif

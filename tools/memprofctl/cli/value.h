@@ -48,7 +48,7 @@ const char *parse_range_list(const char *text, void *target);
 /* The same, of addresses, which begin with 0x: 0x1000+4k. */
 const char *parse_address_list(const char *text, void *target);
 
-void text_list_add(struct text_list *list, const char *format, ...) PRINTF_LIKE(2);
+void text_list_add(struct text_list *list, const char *format, ...) __printf(2, 3);
 void text_list_free(struct text_list *list);
 
 bool range_list_has(const struct range_list *list, uint64_t value);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/command.h"
+#include "cli/plural.h"
 #include "diff/compare.h"
 #include "filter/label.h"
 #include "render/render.h"
@@ -79,7 +80,7 @@ static void add_row(struct table *table, const struct pair *pair, const struct p
 	table_add(table, cell_text(replay_kind_name(site->kind)));
 	table_add(table, cell_text(site->function));
 	table_add(table, cell_text(site->file));
-	table_add(table, cell_if(site->line, cell_count(site->line)));
+	table_add(table, cell_nonzero(site->line));
 	table_add(table, cell_text(change_name(pair->change)));
 	table_add(table, cell_if(settings.gated,
 				 cell_bool(pair_regressed(pair, whole, settings.threshold))));
@@ -116,6 +117,11 @@ static void add_run(struct document *document, const char *title, const struct r
 	if (run->warning)
 		document_add_note(document, "Warning: %s: %s.", run->query.info->name,
 				  run->warning);
+	else if (run->query.info->totals.lost)
+		document_add_note(document, "%s: %s lost, so its shares may be skewed.",
+				  run->query.info->name,
+				  COUNTED(run->query.info->totals.lost, "sample was",
+					  "samples were"));
 	free(remote);
 }
 

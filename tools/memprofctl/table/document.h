@@ -44,11 +44,11 @@ struct document {
 void document_set(struct document *document, const char *key, struct cell value);
 /* Leading spaces indent the whole paragraph. "%s", "" gives an empty line. */
 void document_add_paragraph(struct document *document, enum style style, const char *format, ...)
-	PRINTF_LIKE(3);
+	__printf(3, 4);
 /* Without a @key only people see it; without a @title, which may be "", only programs do. */
 struct table *document_add_table(struct document *document, const char *key, const char *title);
 /* Something that the reader needs in order to judge the result. */
-void document_add_note(struct document *document, const char *format, ...) PRINTF_LIKE(2);
+void document_add_note(struct document *document, const char *format, ...) __printf(2, 3);
 
 /* Moves the paragraphs and tables of @head to the front of @document. */
 void document_prepend(struct document *document, struct document *head);

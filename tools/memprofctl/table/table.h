@@ -64,7 +64,7 @@ void table_add_column(struct table *table, const char *key, const char *title, u
 /* @columns ends with an empty entry. */
 void table_add_columns(struct table *table, const struct column *columns);
 void table_add(struct table *table, struct cell cell);
-void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+void table_add_format(struct table *table, const char *format, ...) __printf(2, 3);
 /* Adds a list cell, and frees @list. */
 void table_add_list(struct table *table, struct text_list *list);
 void table_free(struct table *table);

@@ -7,7 +7,7 @@
 #include "verdict/stats.h"
 
 /* Appends to *@text, which may be NULL; @separator comes first unless it was. */
-void phrase_add(char **text, const char *separator, const char *format, ...) PRINTF_LIKE(3);
+void phrase_add(char **text, const char *separator, const char *format, ...) __printf(3, 4);
 
 /* Adds a cell, and frees @text. */
 void table_add_phrase(struct table *table, char *text);

@@ -8,7 +8,7 @@
 /* Traffic that is only inferred needs more: these shares of all accesses and of its own stores. */
 #define MIN_BOUNCED_OF_SAMPLES	0.02
 #define MIN_BOUNCED_OF_STORES	0.25
-/* Two writers hand a line over in half of its stores, or in a sixth if one writes ten times more. */
+/* Two writers hand a line over in half of its stores, or a sixth if one writes ten times more. */
 #define MIN_HANDOVERS_OF_BOUNCED 0.125
 
 static u64 falsely_shared_stores(const struct study *study, u32 object, const struct usage *usage)

@@ -77,4 +77,7 @@ refused "a missing file is named" 1 absent memprofctl diff slow absent
 refused "a trace is not overwritten" 1 slow memprofctl diff slow fixed -o slow
 refused "a bad threshold" 2 threshold memprofctl diff slow fixed --threshold much
 
+trace lossy block "sample $ANYWHERE $FROM_1 n=2000" "lost count=100" "totals lost=100"
+matches "lost samples are owned up to" "lossy: 100 samples were lost" "$(memprofctl diff lossy lossy)"
+
 finish

@@ -80,6 +80,7 @@ between "the libraries export functions" 40 999 "${#words[@]}"
 equal "libmemprof(3) has them all" "" "$(absent "$(<"$pages/libmemprof.3.rst")" "${words[@]}")"
 
 # documented COMMANDS PAGE...: the pages have each table and key of those commands as a literal.
+# shellcheck disable=SC2016
 documented() {
 	local -a names
 

@@ -118,7 +118,7 @@ static void run_out_of_room(void)
 
 static void test_links(void)
 {
-	int ends[2];
+	int ends[2], fifo;
 	char *path;
 
 	check(!output_make_folder("real/", 0) && !output_make_folder("real", 0) &&
@@ -129,8 +129,8 @@ static void test_links(void)
 	check(!put("loop", 0, "") && !put("real", 0, "") && !put("none/a", 0, "") &&
 	      !put("a/", 0, ""), "a loop, a folder and a missing folder are refused");
 
-	check(!mkfifo("fifo", 0666) && open("fifo", O_RDONLY | O_NONBLOCK) >= 0 &&
-	      put("fifo", 0, "x"), "one's own named pipe is written");
+	fifo = mkfifo("fifo", 0666) ?: open("fifo", O_RDONLY | O_NONBLOCK);
+	check(fifo >= 0 && put("fifo", 0, "x"), "one's own named pipe is written");
 	check(geteuid() || (!lchown("folder", OTHER_USER, -1) && !chown("fifo", OTHER_USER, -1) &&
 			    !lchown("real/link", OTHER_USER, -1)), "the links change hands");
 	be_another_user = true;
@@ -138,6 +138,7 @@ static void test_links(void)
 	check(!put("folder/b", 0, "x") && output_make_folder("folder/c", 0), "and to a folder");
 	check(!put("fifo", 0, "x"), "so is their named pipe");
 	be_another_user = false;
+	close(fifo);
 	check(holds("real/b", "mine"), "their target is untouched");
 
 	check(!pipe2(ends, O_NONBLOCK) && asprintf(&path, "/proc/self/fd/%d", ends[1]) > 0 &&

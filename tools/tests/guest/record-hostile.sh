@@ -13,6 +13,7 @@ hostile() {
 	local recorder births
 
 	rec crash --all-user -c 1024 -- sh -c 'known map=1,1 load=1,300000; exec heapwork crash 11' >/dev/null
+	rec stale --all-user --no-heap -c 1024 --keep all -- known map=1,1 load=1,300000
 	rec lie --all-user -- heapwork lie
 	rec cut --all-user -- heapwork cut >/dev/null
 	rec scribble --all-user -c 4096 -- heapwork scribble 1 5000
@@ -49,7 +50,7 @@ hostile() {
 	grep -r . /dev/shm/ours $theirs/kept.old >left
 }
 
-in_guest hostile
+MEMPROF_SEED=1 in_guest hostile --hostile=stale-fields
 
 # readable TITLE NAME: the trace is whole, and its objects can be reported on.
 readable() {
@@ -59,6 +60,10 @@ readable() {
 outcome "a program that crashes gives its signal" crash 139 'wrote .* [1-9][0-9,]* allocations'
 readable "and a whole trace" crash
 share "with the samples before the crash" 99 crash 'slot == 1' 'fn == "known_load"'
+
+share "stale registers give an op without an access no address, node or level" 100 stale \
+	'op == "other"' 'addr phys mem_node level latency == ""'
+share "and spoil no load" 99 stale 'fn == "known_load" && op == "load"' 'slot == 1 && mem_node == 1'
 
 outcome "a program that lies in the shared memory" lie 0 'lost 261 heap events'
 outcome "one that tries to cut it" cut 0 wrote

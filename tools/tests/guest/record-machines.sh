@@ -36,6 +36,20 @@ without_ibs() {
 	rec ibs --engine ibs -- true
 	rec timer -c 4096 --no-heap -- known cpu=0 map=1,1 load=1,30000000
 	attempt info memprofctl info >info.out
+
+	# The emulator cannot leave gaps among node ids, so sysfs is made to.
+	local nodes=/sys/devices/system/node
+
+	mount -t tmpfs none $nodes
+	for node in "0 1 0 10 20 30" "2 2 1 20 10 40" "8 0 - 30 40 10"; do
+		read -r id mask cpus distances <<<"$node"
+		mkdir $nodes/node"$id"
+		echo "$mask" >$nodes/node"$id"/cpumap
+		echo "${cpus#-}" >$nodes/node"$id"/cpulist
+		echo "$distances" >$nodes/node"$id"/distance
+		printf 'Node %s Mem%s: 1024 kB\n' "$id" Total "$id" Free >$nodes/node"$id"/meminfo
+	done
+	memprofctl info >sparse.out
 }
 
 in_guest without_ibs --cpu noibs --icount
@@ -44,4 +58,7 @@ matches "info says so too" '^ibs +no: this is a virtual machine' "$(<info.out)"
 outcome "record falls back to the timer, and says so" timer 0 'using the timer engine'
 share "which gives functions and nodes, and no levels" 99 timer 'slot == 1' \
 	'fn == "known_load" && mem_node == 1 && level == ""'
+equal "nodes 0, 2 and 8 are found, with their CPUs and distances" \
+	"node 0 CPUs 0, 1.0 MiB, distances 10 20 30 node 2 CPUs 1, 1.0 MiB, distances 20 10 40 \
+node 8 no CPUs, 1.0 MiB, distances 30 40 10" "$(grep '^node' sparse.out | xargs)"
 finish

@@ -5,6 +5,7 @@
 #include "util/clock.h"
 
 #define COUNT(n)	READABLE(cell_count(n))
+#define NOUN(n, word)	((n) == 1 ? word : word "s")
 #define MS(ns)		((double)(ns) / NSEC_PER_MSEC)
 #define SHARE(a, b)	READABLE(cell_percent(a, b))
 
@@ -102,23 +103,26 @@ static void warn_of_losses(const struct recorder *recorder)
 	u64 ring_size = session_setup(recorder->session)->ring_size;
 
 	if (totals->lost)
-		msg_warning("lost %s samples (%s) to full rings; raise -c, or --ring-size from %s",
-			    COUNT(totals->lost), SHARE(totals->lost, totals->lost + totals->kept),
+		msg_warning("lost %s %s (%s) to full rings; raise -c, or --ring-size from %s",
+			    COUNT(totals->lost), NOUN(totals->lost, "sample"),
+			    SHARE(totals->lost, totals->lost + totals->kept),
 			    READABLE(cell_bytes(ring_size)));
 	if (totals->lost_events)
-		msg_warning("lost %s mapping and task events, so some samples may have the wrong "
+		msg_warning("lost %s mapping and task %s, so some samples may have the wrong "
 			    "name; give the recorder a CPU of its own, or raise 'ulimit -l'",
-			    COUNT(totals->lost_events));
+			    COUNT(totals->lost_events), NOUN(totals->lost_events, "event"));
 	if (totals->lost_touches)
-		msg_warning("lost %s first touches; give the recorder a CPU of its own, "
+		msg_warning("lost %s first %s; give the recorder a CPU of its own, "
 			    "or raise 'ulimit -l'",
-			    COUNT(totals->lost_touches));
+			    COUNT(totals->lost_touches),
+			    totals->lost_touches == 1 ? "touch" : "touches");
 	if (totals->lost_heap)
-		msg_warning("lost %s heap events; leave small blocks out with --min-block",
-			    COUNT(totals->lost_heap));
+		msg_warning("lost %s heap %s; leave small blocks out with --min-block",
+			    COUNT(totals->lost_heap), NOUN(totals->lost_heap, "event"));
 	if (totals->throttles)
-		msg_warning("throttled %s times, which left %s of the run unsampled; raise -c",
-			    COUNT(totals->throttles), SHARE(totals->throttled_ns, totals->run_ns));
+		msg_warning("throttled %s %s, which left %s of the run unsampled; raise -c",
+			    COUNT(totals->throttles), NOUN(totals->throttles, "time"),
+			    SHARE(totals->throttled_ns, totals->run_ns));
 	if (recorder->written.samples)
 		return;
 	if (totals->taken)
@@ -135,14 +139,16 @@ void outcome_print(const struct recorder *recorder, const char *path)
 {
 	const struct session_setup *setup = session_setup(recorder->session);
 	const struct memprof_sum *sum = &recorder->sum;
+	u64 samples = recorder->written.samples, allocations = recorder->written.allocations;
 	u64 own_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	warn_of_losses(recorder);
 	if (recorder->options->quiet)
 		return;
-	msg_note("wrote %s (%s): %s samples and %s allocations in %.2f s; %s filtered, %s lost",
+	msg_note("wrote %s (%s): %s %s and %s %s in %.2f s; %s filtered, %s lost",
 		 path, READABLE(cell_bytes(recorder->written.bytes)),
-		 COUNT(recorder->written.samples), COUNT(recorder->written.allocations),
+		 COUNT(samples), NOUN(samples, "sample"),
+		 COUNT(allocations), NOUN(allocations, "allocation"),
 		 MS(setup->stop_time - setup->start_time) / 1000, COUNT(sum->filtered),
 		 COUNT(sum->lost));
 	if (sum->run_ns)

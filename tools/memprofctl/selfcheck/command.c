@@ -4,6 +4,7 @@
 #include <numa.h>
 
 #include "cli/command.h"
+#include "cli/plural.h"
 #include "info/info.h"
 #include "selfcheck/trial.h"
 #include "session/host.h"
@@ -133,8 +134,8 @@ static int check_machine(struct trial *trial, const struct memprof_info *info, b
 	for (int question = 0; question < NR_QUESTIONS; question++)
 		*good &= print_score(trial, question);
 	if (!memprof_read_sum(memprof_rings_fd(trial->rings), &sum) && sum.taken)
-		info_line("cost", "%llu ns a sample in the driver; throttled %llu times",
-			  sum.handler_ns / sum.taken, sum.throttles);
+		info_line("cost", "%llu ns a sample in the driver; throttled %s",
+			  sum.handler_ns / sum.taken, COUNTED(sum.throttles, "time", "times"));
 	if (cost)
 		info_line("", "%.0f ns a sample with the interrupt", cost);
 	return 0;

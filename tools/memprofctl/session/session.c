@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/plural.h"
 #include "session/attach.h"
 #include "session/child.h"
 #include "session/diagnose.h"
@@ -158,9 +159,9 @@ int session_start(struct session *session)
 	if (start_sampling(session, &description, &error))
 		return msg_error("%s", error.text);
 	if (description.hidden)
-		msg_warning("the mappings of %u processes may not be read, "
-			    "so their samples will lack names; run as root to have them",
-			    description.hidden);
+		msg_warning("the mappings of %s may not be read, "
+			    "so some samples will lack names; run as root to have them",
+			    COUNTED(description.hidden, "process", "processes"));
 	/* CPUs all start at once, and threads only as they are reached. */
 	began = session->setup.mode == SESSION_GLOBAL ? description.time : memprof_now();
 	session->deadline = range_end(began, session_options.duration ?: U64_MAX);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/plural.h"
 #include "session/host.h"
 #include "stat/sheet.h"
 #include "table/spelling.h"
@@ -20,6 +21,7 @@ static void add_columns(struct sheet *sheet)
 		{ "stores", NULL, 0, 9 },
 		{ "local", NULL, COLUMN_OPTIONAL, 9 },
 		{ "remote", NULL, 0, 9 },
+		{ "remote_percent", NULL, COLUMN_DATA_ONLY },
 		{ "local_dram", "local DRAM", COLUMN_OPTIONAL, 10 },
 		{ "remote_dram", "remote DRAM", COLUMN_OPTIONAL, 11 },
 		{ "mean_latency", "latency", COLUMN_OPTIONAL, 7 },
@@ -27,7 +29,7 @@ static void add_columns(struct sheet *sheet)
 	};
 	enum split split = sheet->ledger->split;
 
-	add_column(sheet, "time_ns", "time", sheet->intervals ? 0 : COLUMN_DATA_ONLY, 10);
+	add_column(sheet, "elapsed_ns", "time", sheet->intervals ? 0 : COLUMN_DATA_ONLY, 10);
 	add_column(sheet, "scope", NULL, COLUMN_DATA_ONLY, 0);
 	add_column(sheet, "name", split ? scopes[split] : NULL, split ? 0 : COLUMN_DATA_ONLY,
 		   split == SPLIT_CGROUP ? -32 : split == SPLIT_THREAD ? -15 : -7);
@@ -60,7 +62,7 @@ static struct cell *fill_identity(struct sheet *sheet, const struct ledger_row *
 	} else if (scope == SPLIT_CGROUP) {
 		name = strtab_get(&ledger->cgroups.paths, row->key);
 	} else if (scope == SPLIT_CPU) {
-		snprintf(cpu, sizeof(cpu), "CPU %u", row->key);
+		snprintf(cpu, sizeof(cpu), "%u", row->key);
 		name = strtab_keep(&sheet->keys, cpu);
 	}
 	*cell++ = cell_text(scopes[scope]);
@@ -86,6 +88,7 @@ static void fill_row(struct sheet *sheet, const struct ledger_row *row, enum spl
 	*cell++ = cell_count(sum->stores);
 	*cell++ = cell_count(sum->local);
 	*cell++ = cell_count(sum->remote);
+	*cell++ = cell_percent(sum->remote, sum->local + sum->remote);
 	*cell++ = cell_if(levels, cell_count(sum->levels[MEMPROF_LEVEL_DRAM]));
 	*cell++ = cell_if(levels, cell_count(sum->levels[MEMPROF_LEVEL_REMOTE_DRAM]));
 	*cell++ = cell_mean(sum->latency, sum->latency_samples);
@@ -169,11 +172,13 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	else if (cpu.emulated)
 		document_add_note(document, "the machine is emulated: latencies are a model's");
 	if (sheet->ledger->from_samples && whole->filtered)
-		document_add_note(document, "%llu samples of the kernel or of other cgroups count in the total's samples and nowhere else",
-				  whole->filtered);
+		document_add_note(document, "%s in the total's samples and nowhere else",
+				  COUNTED(whole->filtered,
+					  "sample of the kernel or of another cgroup counts",
+					  "samples of the kernel or of other cgroups count"));
 	if (whole->lost)
-		document_add_note(document, "%llu samples were lost: they count in the total and in no other row; raise -c",
-				  whole->lost);
+		document_add_note(document, "%s lost, and counted in the total alone; raise -c",
+				  COUNTED(whole->lost, "sample was", "samples were"));
 	if (whole->throttled_ns)
 		document_add_note(document, "the kernel throttled sampling for %s, so the counts are too low; raise -c",
 				  READABLE(cell_time(whole->throttled_ns)));

@@ -21,7 +21,7 @@ static int format;
 /* A bare number is milliseconds, as it is for perf stat. */
 static const char *parse_interval(const char *text, void *target)
 {
-	char *time = xasprintf("%s%s", text, text[strspn(text, "0123456789")] ? "" : "ms");
+	char *time = xasprintf("%s%s", text, text[strspn(text, "0123456789.")] ? "" : "ms");
 	bool good = !parse_duration(time, target) && *(uint64_t *)target >= MIN_INTERVAL;
 
 	free(time);

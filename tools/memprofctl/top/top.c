@@ -37,7 +37,7 @@ static const char *parse_delay(const char *text, void *target)
 
 static const struct cli_option options[] = {
 	{ 0, "by", VIEW_CHOICES, "the first view; process is the default", NULL, &state.view },
-	{ 's', "sort", ORDER_CHOICES, "the order; remote is the default", NULL, &state.order },
+	{ 0, "order", ORDER_CHOICES, "the order; remote is the default", NULL, &state.order },
 	{ 'd', "delay", "TIME", "time between updates (2s)", parse_delay, &delay },
 	{ 0, "cumulative", NULL, "show everything since the start, not the last update's samples",
 	  NULL, &state.cumulative },

@@ -97,8 +97,8 @@ holds "a group is read at one moment" threads '.counters[0].enabled_ns == .count
 holds "an unavailable event is unknown, and the rest of its group counts" threads \
 	'.rows[-1] | .cycles == null and ."minor-faults" > 20'
 
-accesses "a command by CPU" cpus "CPU 0" .remote 3500
-accesses "and its other CPU" cpus "CPU 1" .stores 3500
+accesses "a command by CPU" cpus 0 .remote 3500
+accesses "and its other CPU" cpus 1 .stores 3500
 holds "whole CPUs have their own counts and counters" global \
 	'.rows[0].remote_dram > 1000 and .rows[1].stores > 1650 and all(.rows[]; ."cpu-clock" > 0 and .run_ns > 0)'
 accesses "-C sees its CPU's thread" one known-1 .stores
@@ -117,6 +117,19 @@ equal "their rows add up to their totals" "0 many" "$(awk -F, '
 	{ sum -= $at["loads"] }
 	END { print sum, (all > 1650 ? "many" : "few") }' intervals.csv)"
 
+# Keys are only ever added to.
+columns=elapsed_ns,scope,name,cpu,pid,tid,samples,loads,stores,local,remote,remote_percent
+columns+=,local_dram,remote_dram,mean_latency,run_ns
+equal "the columns of CSV" $columns "$(head -n 1 intervals.csv)"
+equal "those of JSON, with an event's" $columns,page-faults,page-faults_running_percent \
+	"$(jq -r '.rows[0] | keys_unsorted | join(",")' user.json)"
+equal "the keys of its summary" \
+	"elapsed_ns emulated engine filtered lost notes period period_unit run_ns samples throttled_ns" \
+	"$(jq -r '.summary | keys | join(" ")' timer.json)"
+equal "and of a raw counter" "cpu enabled_ns group id name raw running_ns tid" \
+	"$(jq -r '.counters[0] | keys | join(" ")' user.json)"
+equal "the timer's unit is spelt as in reports" ns "$(jq -r .summary.period_unit timer.json)"
+
 outcome "stat exits with the command's status" text 7
 matches "text has the totals" 'samples +loads +stores +local +remote +local DRAM' "$(<text.out)"
 matches "it says plainly that hardware is missing" 'cycles is unavailable: this machine has no' "$(<text.out)"
@@ -127,7 +140,7 @@ outcome "so is an open brace" braces 2 'expected events'
 outcome "running out of descriptors is said" crowded 1 'EMFILE.*ulimit'
 check "none of the three ran its command" test ! -e ran
 refused "two splits are refused" 2 'choose one' memprofctl stat --per-thread --per-cpu -- true
-refused "too short an interval is refused" 2 '100ms or more' memprofctl stat -I 5 -- true
+refused "too short an interval is refused" 2 '100ms or more' memprofctl stat -I 0.5 -- true
 refused "stat needs a target" 2 'nothing to sample' memprofctl stat
 
 region() {

@@ -105,7 +105,7 @@ equal "a prefix of options" "--shared-threads --shared-processes" "$(completions
 equal "choices" "text csv json html" "$(completions report --format '')"
 equal "choices after =" "text csv json" "$(completions dump --format =)"
 equal "a choice begun after =" csv "$(completions dump --format = c)"
-equal "choices of a letter" "remote remote-dram" "$(completions top -s re)"
+equal "choices that begin alike" "remote remote-dram" "$(completions top --order re)"
 equal "report keys" "${keys[*]}" "$(completions report --by '')"
 equal "a file, spaces and all" "one trace" "$(completions report -i on)"
 equal "no files for a number" "" "$(completions report --limit '')"

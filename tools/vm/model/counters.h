@@ -5,11 +5,15 @@
  * CPUID with EAX = IBS_COUNTER_LEAF and ECX = a counter gives its sum over all
  * CPUs since boot in EDX:EAX, and IBS_COUNTER_SIGNATURE in EBX. It needs no
  * privilege.
+ *
+ * IBS_WITHHELD_LEAF answers in the same way with the user ops of the calling
+ * thread that misbehaviour has kept from being sampled.
  */
 #ifndef IBS_COUNTERS_H
 #define IBS_COUNTERS_H
 
 #define IBS_COUNTER_LEAF	0x40001b00
+#define IBS_WITHHELD_LEAF	0x40001b01
 #define IBS_COUNTER_SIGNATURE	0x6d534249	/* "IBSm" */
 
 enum ibs_counter {

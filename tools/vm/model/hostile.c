@@ -115,9 +115,11 @@ static void apply_errata(struct ibs_unit *unit, uint64_t previous_data3)
 void hostile_spoil_sample(struct ibs_unit *unit, uint64_t previous_data3)
 {
 	uint64_t *regs = unit->regs;
+	bool useless = false;
 
 	if (hostile_strikes(unit, KERNEL_ADDRESS)) {
-		if (regs[OP_DATA3] & DATA3_LINEAR_VALID)
+		useless = regs[OP_DATA3] & DATA3_LINEAR_VALID;
+		if (useless)
 			regs[DC_LINEAR] = planted_address(unit);
 		if (regs[OP_DATA] & DATA_BRANCH)
 			regs[BRANCH_TARGET] = planted_address(unit);
@@ -127,7 +129,10 @@ void hostile_spoil_sample(struct ibs_unit *unit, uint64_t previous_data3)
 		/* Half of them look like user addresses, whatever ran. */
 		regs[OP_RIP] = random_below(unit, 2) ? planted_address(unit) :
 						       g_rand_int(unit->random);
+		useless = true;
 	}
+	if (useless)
+		withhold(unit, period(unit));
 	if (hostile_strikes(unit, STALE_FIELDS))
 		spoil_invalid_fields(unit);
 	apply_errata(unit, previous_data3);

@@ -9,4 +9,5 @@ i386_softmmu_ss.add(files(
   'sample.c',
   'translate.c',
   'unit.c',
+  'withheld.c',
 ))

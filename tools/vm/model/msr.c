@@ -24,10 +24,12 @@ bool ibs_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf,
 		value = env->ibs->processor->caps;
 	else if (leaf == IBS_COUNTER_LEAF && subleaf < IBS_NR_COUNTERS)
 		value = sum_counter(subleaf);
+	else if (leaf == IBS_WITHHELD_LEAF)
+		value = withheld_so_far(env);
 	else
 		return false;
 	*eax = value;
-	*ebx = leaf == IBS_COUNTER_LEAF ? IBS_COUNTER_SIGNATURE : 0;
+	*ebx = leaf == IBS_CPUID_LEAF ? 0 : IBS_COUNTER_SIGNATURE;
 	*ecx = 0;
 	*edx = value >> 32;
 	return true;

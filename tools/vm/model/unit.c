@@ -17,11 +17,6 @@
 #define ERRATUM_420_NMIS	3
 #define ERRATUM_420_GAP		5000
 
-static uint32_t period(const struct ibs_unit *unit)
-{
-	return (unit->regs[OP_CTL] & CTL_PERIOD_LOW) << 4 | (unit->regs[OP_CTL] & CTL_PERIOD_HIGH);
-}
-
 static bool is_counting(const struct ibs_unit *unit)
 {
 	return unit->tag_at != NEVER;
@@ -72,7 +67,10 @@ static void plan(struct ibs_unit *unit)
 {
 	CPUX86State *env = unit->env;
 
-	unit->next_event = unit->tag_state == TAG_NONE ? MIN(unit->tag_at, unit->nmi_at) : 0;
+	if (unit->tag_state != TAG_NONE || unit->nmi_withheld)
+		unit->next_event = 0;
+	else
+		unit->next_event = MIN(unit->tag_at, unit->nmi_at);
 	if (unit->next_event != NEVER) {
 		env->hflags |= HF_IBS_MASK;
 	} else if (env->hflags & HF_IBS_MASK) {
@@ -100,9 +98,11 @@ static void schedule_nmi(struct ibs_unit *unit)
 {
 	uint32_t delay = 0;
 
-	if (hostile_strikes(unit, LOST_NMI))
+	unit->nmi_withheld = hostile_strikes(unit, LOST_NMI);
+	if (unit->nmi_withheld)
 		return;
-	if (hostile_strikes(unit, LATE_NMI))
+	unit->nmi_withheld = hostile_strikes(unit, LATE_NMI);
+	if (unit->nmi_withheld)
 		delay = random_below(unit, 2 << random_below(unit, MAX_NMI_DELAY_SHIFT));
 	unit->nmi_at = MIN(unit->nmi_at, unit->now + delay);
 }
@@ -121,8 +121,10 @@ static void retire(struct ibs_unit *unit, uint64_t next_rip)
 	if (unit->tag_state == TAG_RUNNING)
 		unit->op.next_rip = next_rip;
 	unit->tag_state = TAG_NONE;
-	if (hostile_strikes(unit, FLUSHED_TAG))
+	if (hostile_strikes(unit, FLUSHED_TAG)) {
+		withhold(unit, period(unit) - count);
 		return;
+	}
 	if (!sample_fill(unit)) {
 		count_event(unit, IBS_COUNT_FILTERED);
 		return;
@@ -145,6 +147,8 @@ static void __attribute__((noinline)) handle_event(struct ibs_unit *unit, uint64
 {
 	if (unit->tag_state != TAG_NONE)
 		retire(unit, rip);
+	if (unit->nmi_withheld)
+		withhold(unit, 1);
 	if (unit->now >= unit->tag_at && is_chosen(unit))
 		tag(unit, rip);
 	if (unit->now >= unit->nmi_at)
@@ -223,6 +227,7 @@ void unit_write_ctl(struct ibs_unit *unit, uint64_t value)
 	}
 	unit->regs[OP_CTL] = deposit64(value, CTL_COUNT_SHIFT, count_bits(unit), 0);
 	unit->tag_state = TAG_NONE;
+	unit->nmi_withheld = false;
 	count_from(unit, count);
 	plan(unit);
 }
@@ -241,6 +246,7 @@ void ibs_reset(CPUX86State *env)
 	unit->tag_state = TAG_NONE;
 	unit->nmi_at = NEVER;
 	unit->nmi_repeats = 0;
+	unit->nmi_withheld = false;
 	count_from(unit, 0);
 	plan(unit);
 }

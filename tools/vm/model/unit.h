@@ -82,6 +82,7 @@ struct ibs_unit {
 	uint64_t tag_at;		/* NEVER unless the unit is counting */
 	uint64_t nmi_at;
 	unsigned int nmi_repeats;
+	bool nmi_withheld;		/* Val is set, and its NMI is late or lost */
 	uint32_t held_count;		/* CurCnt while it is not counting */
 
 	enum tag_state tag_state;
@@ -115,6 +116,11 @@ static inline unsigned int count_bits(const struct ibs_unit *unit)
 	return has_cap(unit, CAP_WIDE_COUNT) ? 27 : 20;
 }
 
+static inline uint32_t period(const struct ibs_unit *unit)
+{
+	return (unit->regs[OP_CTL] & CTL_PERIOD_LOW) << 4 | (unit->regs[OP_CTL] & CTL_PERIOD_HIGH);
+}
+
 static inline void count_event(struct ibs_unit *unit, enum ibs_counter counter)
 {
 	qatomic_set(&unit->counters[counter], unit->counters[counter] + 1);
@@ -142,5 +148,9 @@ bool hostile_parse(const char *list, unsigned int *behaviours, Error **errp);
 bool hostile_strikes(struct ibs_unit *unit, enum behaviour behaviour);
 bool erratum_strikes(struct ibs_unit *unit, enum erratum erratum);
 void hostile_spoil_sample(struct ibs_unit *unit, uint64_t previous_data3);
+
+/* withheld.c */
+void withhold(struct ibs_unit *unit, uint64_t ops);
+uint64_t withheld_so_far(const CPUX86State *env);
 
 #endif

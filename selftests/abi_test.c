@@ -45,6 +45,22 @@ TEST_F(abi, unknown_commands_give_einval)
 	}
 }
 
+TEST_F(abi, an_unused_argument_must_be_zero)
+{
+	int context = must(creat_context(0)), set = rings_open(0, 0, 0)->fd;
+	const int calls[][2] = {
+		{ MEMPROF_CREAT, fork_puppet().tid }, { MEMPROF_OPEN }, { MEMPROF_UNLINK, context },
+		{ MEMPROF_IRESUME, context }, { MEMPROF_GLOBAL_STOP, set }, { MEMPROF_RINGS_STOP, set },
+	};
+	struct buffer b = { .wrsize = MEMPROF_MAX_WORDS };
+
+	for (int i = 0; i < ARRAY_SIZE(calls); i++)
+		EXPECT_ROW(i, -EINVAL, memprof(calls[i][0], calls[i][1], (void *)1));
+	EXPECT_EQ(-EINVAL, memprof(MEMPROF_RINGS_CREATE, 1, &b));
+	/* perfctr's programs pass a descriptor or -1 here. */
+	EXPECT_EQ(0, memprof(MEMPROF_INFO, -1, &b));
+}
+
 TEST_F(abi, bad_pointers_give_efault)
 {
 	int context = must(creat_context(0)), set = rings_open(16 * KIB, 0, 0)->fd;
@@ -86,12 +102,14 @@ TEST_F(abi, wrong_descriptors_give_ebadf)
 	struct buffer b = { .wrsize = MEMPROF_MAX_WORDS };
 
 	for (int i = 0; i < ARRAY_SIZE(on_contexts); i++) {
-		EXPECT_EQ(-EBADF, memprof(on_contexts[i], set, &b));
+		const void *arg = takes_buffer(on_contexts[i]) ? &b : NULL;
+
+		EXPECT_EQ(-EBADF, memprof(on_contexts[i], set, arg));
 		for (int j = 0; j < ARRAY_SIZE(neither); j++)
-			EXPECT_EQ(-EBADF, memprof(on_contexts[i], neither[j], &b));
+			EXPECT_EQ(-EBADF, memprof(on_contexts[i], neither[j], arg));
 	}
 	for (int i = 0; i < ARRAY_SIZE(on_sets); i++) {
-		const void *arg = on_sets[i] == MEMPROF_GLOBAL_START ? NULL : &b;
+		const void *arg = takes_buffer(on_sets[i]) ? &b : NULL;
 
 		EXPECT_EQ(-EBADF, memprof(on_sets[i], context, arg));
 		for (int j = 0; j < ARRAY_SIZE(neither); j++)

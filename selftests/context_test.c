@@ -174,7 +174,6 @@ TEST_F(controls, a_refusal_has_its_errno_and_changes_nothing)
 		{ EINVAL, IBS(.engine = 3) },
 		{ EINVAL, IBS(.engine = 33) },
 		{ EINVAL, IBS(.flags = 0x80000000) },
-		{ EINVAL, IBS(.flags = 0x80000000) },
 		{ EINVAL, IBS(.keep = 3) },
 		{ EINVAL, IBS(.preserve = 8) },
 		{ EINVAL, EMPTY(.preserve = 8) },
@@ -192,6 +191,8 @@ TEST_F(controls, a_refusal_has_its_errno_and_changes_nothing)
 		{ EINVAL, IBS(.flags = MEMPROF_F_CALLERS, .max_callers = 128) },
 		{ EINVAL, IBS(.max_callers = 1) },
 		{ EINVAL, IBS(.rings_fd = r->fd) },
+		{ EINVAL, IBS(.flags = MEMPROF_F_TOTALS) },
+		{ EINVAL, IBS(.flags = MEMPROF_F_INHERIT) },
 		{ EINVAL, IBS(.cgroup_fd = cgroup) },
 		{ EINVAL, IBS(.flags = MEMPROF_F_CGROUP, .cgroup_fd = cgroup) },
 		{ ERANGE, IBS(.period = 0) },
@@ -350,11 +351,12 @@ TEST_F(overflow, iresume_needs_one_and_control_cancels_it)
 
 TEST_F(overflow, a_child_inherits_no_signal)
 {
+	struct rings *r = rings_open(0, 0, 0);
 	struct puppet child;
 	int context;
 
 	catch_signal();
-	start(0, IBS(.flags = MEMPROF_F_INHERIT, SIGNAL_AFTER(5)));
+	start(0, IBS(INTO(r, MEMPROF_F_INHERIT), SIGNAL_AFTER(5)));
 	work_until_signal(1);
 	child = fork_puppet();
 	context = must(open_context(child.tid));

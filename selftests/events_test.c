@@ -308,6 +308,32 @@ TEST_F(tasks, fork_and_exit)
 	}
 }
 
+static long start_threads(long count)
+{
+	while (count--)
+		thread_puppet();
+	return 0;
+}
+
+TEST_F(tasks, of_threads_that_die_together_one_is_the_last)
+{
+	struct rings *r = watch_self(MEMPROF_F_INHERIT);
+	int lasts = 0;
+
+	unpin();
+	for (int round = 0; round < 10; round++) {
+		struct puppet child = fork_puppet();
+
+		ask(&child, start_threads, 8);
+		dismiss(&child);
+	}
+	drain(r);
+	EXPECT_EQ(10 * 9, r->count[MEMPROF_RECORD_EXIT]);
+	for_each_record(r, MEMPROF_RECORD_EXIT, memprof_record_exit, death)
+		lasts += death->flags == MEMPROF_EXIT_LAST;
+	EXPECT_EQ(10, lasts);
+}
+
 TEST_F(tasks, exec_comes_before_the_new_maps)
 {
 	struct rings *r = rings_open(0, 64 * KIB, 0);
@@ -404,6 +430,16 @@ TEST_F(touches, hugetlb)
 	set("/proc/sys/vm/nr_hugepages", "8");
 	expect_touches(_metadata, map_anonymous(4 * MIB, MAP_PRIVATE | MAP_HUGETLB), 4 * MIB,
 		       21, 0);
+}
+
+TEST_F(touches, a_copy_of_a_hugetlb_page)
+{
+	char *area = (set("/proc/sys/vm/nr_hugepages", "8"),
+		      map_anonymous(4 * MIB, MAP_PRIVATE | MAP_HUGETLB | MAP_POPULATE));
+	struct puppet sharer = fork_puppet();
+
+	expect_touches(_metadata, area, 4 * MIB, 21, 0);
+	dismiss(&sharer);
 }
 
 static unsigned long touches_within(struct rings *r, const void *area, size_t size)

@@ -188,7 +188,7 @@ TEST_F(faults, a_child_that_cannot_inherit_is_counted)
 	struct memprof_sum sum;
 
 	rings = rings_open(0, 256 * KIB, 0);
-	start(0, SPARSE(INTO(rings, MEMPROF_F_INHERIT)));
+	start(0, SPARSE(INTO(rings, MEMPROF_F_INHERIT | MEMPROF_F_TOTALS)));
 	/* Caches change how often a fork allocates, so one sweep can step over ours. */
 	for (int sweep = 0; sweep < 8; sweep++)
 		fail_each(give_birth, reap);

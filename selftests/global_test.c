@@ -62,9 +62,12 @@ TEST_F(global, a_refusal_has_its_errno_and_changes_nothing)
 		{ EBADF, 0, IBS(.flags = MEMPROF_F_CGROUP, .cgroup_fd = 999) },
 	};
 	struct memprof_cpu_state state;
+	struct buffer totals = {};
 
 	set(SETTING("cpus_forbidden"), "1");
 	must(global_control(r->fd, 0, SPARSE()));
+	put64(&totals, 0x200, 0, 1);
+	EXPECT_EQ(-EINVAL, memprof(MEMPROF_GLOBAL_CONTROL, r->fd, &totals));
 	for (int i = 0; i < ARRAY_SIZE(rows); i++)
 		EXPECT_ROW(i, -rows[i].error, global_control(r->fd, rows[i].cpu, rows[i].control));
 	EXPECT_EQ(-EINVAL, global_read(r->fd, cpus, &state));
@@ -294,7 +297,7 @@ TEST_F(exclusion, perf_keeps_memprof_out)
 TEST_F(exclusion, memprof_keeps_perf_out_while_enabled)
 {
 	struct rings *r = rings_open(0, 0, 0);
-	int context = start(0, SPARSE(.flags = MEMPROF_F_INHERIT));
+	int context = start(0, SPARSE(INTO(r, MEMPROF_F_INHERIT)));
 	struct puppet child = fork_puppet();
 
 	EXPECT_EQ(-EBUSY, open_perf_ibs());

@@ -3,6 +3,9 @@
  * What holds however the hardware misbehaves: samples have the right owner,
  * nothing leaks, and the counts add up. No case here depends on a rate.
  */
+#include <sys/auxv.h>
+
+#include "lib/emulator.h"
 #include "lib/suite.h"
 #include "lib/validity.h"
 
@@ -157,6 +160,26 @@ static void __attribute__((noipa)) spin_with_frame_pointer(unsigned long frame)
 		     : "+c" (rounds), "+d" (frame) : : "cc");
 }
 
+/* Returns the percentage of the loop's samples that have a call chain. */
+static int percent_with_callers(struct rings *r, unsigned long frame)
+{
+	unsigned long seen = 0, with_callers = 0;
+
+	until(seen >= 200) {
+		discard(r);
+		spin_with_frame_pointer(frame);
+		drain(r);
+		for_each_sample(r, s) {
+			seen += within(s->ip, forged_loop, 5);
+			with_callers += within(s->ip, forged_loop, 5) && s->nr_callers;
+		}
+	}
+	return 100 * with_callers / seen;
+}
+
+/* An interrupt that comes after the loop's end finds the true frames. */
+#define FEW_PERCENT	25
+
 TEST_F(leaks, a_forged_frame_pointer_reads_nothing_of_the_kernel)
 {
 	/* The kernel's text, the direct map, a hole, the end of user space, and no page. */
@@ -166,21 +189,32 @@ TEST_F(leaks, a_forged_frame_pointer_reads_nothing_of_the_kernel)
 	struct rings *r = (become(ALICE), rings_open(256 * KIB, 0, 0));
 
 	start(0, IBS(INTO(r, MEMPROF_F_CALLERS)));
-	for (int i = 0; i < ARRAY_SIZE(frames); i++) {
-		unsigned long seen = 0, with_callers = 0;
+	for (int i = 0; i < ARRAY_SIZE(frames); i++)
+		EXPECT_GT(FEW_PERCENT, percent_with_callers(r, frames[i]));
+}
 
-		until(seen >= 200) {
-			discard(r);
-			spin_with_frame_pointer(frames[i]);
-			drain(r);
-			for_each_sample(r, s) {
-				seen += within(s->ip, forged_loop, 5);
-				with_callers += within(s->ip, forged_loop, 5) && s->nr_callers;
-			}
-		}
-		/* An interrupt that comes after the loop's end finds the true frames. */
-		EXPECT_GT(seen / 4, with_callers);
-	}
+static long chase_from_thread(long frame)
+{
+	struct rings *r = rings_open(256 * KIB, 0, 0);
+	int context = start(0, IBS(INTO(r, MEMPROF_F_CALLERS)));
+	int percent = percent_with_callers(r, frame);
+
+	must(memprof(MEMPROF_UNLINK, context, NULL));
+	return percent;
+}
+
+/* The vDSO's data is mapped as a device is, and lies above the stack of a later thread. */
+TEST_F(leaks, a_stray_frame_pointer_reads_no_device)
+{
+	const __u64 *frame = (const __u64 *)(getauxval(AT_SYSINFO_EHDR) - 4 * PAGE);
+	struct puppet thread = thread_puppet();
+	__u64 copy[2];
+
+	while (!frame[1] || frame[1] >> 46)
+		frame++;
+	memcpy(copy, frame, sizeof(copy));
+	EXPECT_LT(100 - FEW_PERCENT, ask(&thread, chase_from_thread, (long)copy));
+	EXPECT_GT(FEW_PERCENT, ask(&thread, chase_from_thread, (long)frame));
 }
 
 SUITE(accounting, NEEDS_IBS);
@@ -194,7 +228,7 @@ TEST_F(accounting, every_sample_is_kept_filtered_or_lost)
 
 	for (int i = 0; i < 2; i++) {
 		ask(&children[i], move_to_cpu, i);
-		start(children[i].tid, IBS(INTO(r, 0), .keep = i));
+		start(children[i].tid, IBS(INTO(r, MEMPROF_F_TOTALS), .keep = i));
 		tell(&children[i], keep_working, 0);
 	}
 	for (int round = 0; round < 5; round++) {
@@ -240,13 +274,17 @@ TEST_F(accounting, stopping_at_any_count_leaves_the_hardware_off)
 TEST_F(accounting, a_cpu_that_never_switches_goes_on_sampling)
 {
 	struct sched_param priority = { 1 };
+	__u32 mark = withheld_ops();
 	int context = start(0, IBS());
 	const struct memprof_state_page *page = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, context, 0);
 
 	ASSERT_NE(MAP_FAILED, page);
 	must(sched_setscheduler(0, SCHED_FIFO, &priority));
-	work_loads(150000);
+	spin(150000 * PERIOD);
 	EXPECT_LE(8000, page->sum.taken);
+	/* Real hardware may stall too, but it cannot be made to. */
+	if (withheld_ops() != mark)
+		EXPECT_LT(0, page->sum.stalls);
 }
 
 TEST_HARNESS_MAIN

@@ -87,7 +87,7 @@ static struct puppet member_of(const struct rings *r)
 {
 	struct puppet child = fork_puppet();
 
-	close(start(child.tid, IBS(INTO(r, 0))));
+	close(start(child.tid, IBS(INTO(r, MEMPROF_F_TOTALS))));
 	return child;
 }
 
@@ -139,7 +139,7 @@ TEST_F(flow, lost_events_are_counted_and_cost_no_sample)
 	struct rings *r = rings_open(4 * MIB, SMALL, 0);
 	const struct memprof_ring_control *ring = ring_control(r, 0, MEMPROF_RING_EVENTS);
 
-	start(0, SPARSE(INTO(r, 0)));
+	start(0, SPARSE(INTO(r, MEMPROF_F_TOTALS)));
 	for (int i = 0; i < 1000; i++)
 		must(prctl(PR_SET_NAME, "flood"));
 	drain(r);
@@ -257,7 +257,7 @@ TEST_F(members, each_way_of_leaving_writes_the_totals)
 
 	for (int i = 0; i < 4; i++) {
 		children[i] = fork_puppet();
-		contexts[i] = start(children[i].tid, IBS(INTO(r, 0)));
+		contexts[i] = start(children[i].tid, IBS(INTO(r, MEMPROF_F_TOTALS)));
 		ask(&children[i], work_loads, 50 * (i + 1));
 	}
 	dismiss(&children[0]);
@@ -278,12 +278,12 @@ TEST_F(members, each_way_of_leaving_writes_the_totals)
 	EXPECT_EQ(sum.taken, taken);
 }
 
-TEST_F(members, no_totals_leaves_the_record_out)
+TEST_F(members, the_totals_record_needs_the_flag)
 {
 	struct rings *r = rings_open(MIB, SMALL, 0);
 	struct puppet child = fork_puppet();
 
-	start(child.tid, IBS(INTO(r, MEMPROF_F_NO_TOTALS)));
+	start(child.tid, IBS(INTO(r, 0)));
 	ask(&child, work_loads, 50);
 	dismiss(&child);
 	EXPECT_LT(0, finish(r).kept);

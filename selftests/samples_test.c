@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Samples of known work: what they say, how many there are, and which are kept. */
+#include "lib/emulator.h"
 #include "lib/suite.h"
 
 /* Four times the emulated machine's largest cache. */
@@ -337,10 +338,12 @@ TEST_F(period, the_largest_estimates_the_ops)
 {
 	unsigned long period = read_info().max_period;
 	struct rings *r = rings_open(16 * KIB, 0, 0);
+	__u32 mark = withheld_ops();
 	struct memprof_sum sum;
 
 	start(0, IBS(INTO(r, 0), .period = period));
-	spin(3 * period + period / 8);
+	for (unsigned long ops = 3 * period + period / 8; ops >= 64; ops = ops_to_make_up(&mark))
+		spin(ops);
 	sum = finish(r);
 	EXPECT_LE(3, sum.taken);
 	EXPECT_GE(5, sum.kept);

@@ -2,6 +2,7 @@
 /* Every rule of the security model, each beside the nearest thing that it allows. */
 #include <sys/sendfile.h>
 #include <sys/xattr.h>
+#include <linux/perf_event.h>
 
 #include "lib/suite.h"
 
@@ -213,23 +214,29 @@ SUITE(descriptors, NEEDS_IBS);
 
 TEST_F(descriptors, carry_their_creators_rights)
 {
-	int roots = must(creat_context(0)), alices;
+	int roots = must(creat_context(0));
 	struct rings *set = rings_open(0, 0, 0);
 
 	act_as(ALICE, 0);
-	alices = must(open_context(0));
-	EXPECT_EQ(-EACCES, control(alices, KERNEL()));
 	EXPECT_EQ(0, control(roots, KERNEL()));
 	EXPECT_EQ(0, control(roots, EMPTY()));
 	EXPECT_EQ(1, global_control(set->fd, 0, PHYS()));
 	EXPECT_EQ(1, memprof(MEMPROF_GLOBAL_START, set->fd, NULL));
-	finish(set);
+}
 
-	/* A wider caller can ask for more, but that does not widen the descriptor. */
+/* She could have pinned the state page, so closing her descriptor changes nothing. */
+TEST_F(descriptors, a_context_that_a_user_has_opened_never_gets_privileged_data)
+{
+	int roots = must(creat_context(0)), alices = (act_as(ALICE, 0), must(open_context(0)));
+
+	EXPECT_EQ(-EACCES, control(alices, KERNEL()));
 	act_as_root();
-	EXPECT_EQ(0, control(alices, PHYS()));
-	act_as(ALICE, 0);
 	EXPECT_EQ(-EACCES, control(alices, PHYS()));
+	close(alices);
+	EXPECT_EQ(-EACCES, control(roots, KERNEL()));
+	EXPECT_EQ(0, control(roots, SPARSE()));
+	must(memprof(MEMPROF_UNLINK, roots, NULL));
+	EXPECT_EQ(0, try_context(0, KERNEL()));
 }
 
 TEST_F(descriptors, a_ring_set_is_joined_only_by_its_user)
@@ -363,8 +370,7 @@ TEST_F(resources, rings_use_the_users_allowance_and_give_it_back)
 	/* The refund goes to the user who was charged, whoever closes. */
 	rings_close(r);
 	act_as(ALICE, 0);
-	until(!try_rings(256 * KIB))
-		nap();
+	EXPECT_EQ(0, try_rings(256 * KIB));
 	act_as(ALICE, CAP(IPC_LOCK));
 	EXPECT_EQ(0, try_rings(MIB));
 }
@@ -379,8 +385,23 @@ TEST_F(resources, beyond_it_they_use_rlimit_memlock)
 	r = rings_open(256 * KIB, 0, 0);
 	EXPECT_EQ(-EPERM, try_rings(256 * KIB));
 	rings_close(r);
-	until(!try_rings(256 * KIB))
-		nap();
+	EXPECT_EQ(0, try_rings(256 * KIB));
+}
+
+TEST_F(resources, perf_draws_on_the_same_allowance)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = true,
+	};
+	int event;
+
+	limit_locked_memory("384", 0);
+	act_as(ALICE, 0);
+	EXPECT_EQ(0, try_rings(256 * KIB));
+	event = must(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0));
+	ASSERT_NE(MAP_FAILED, mmap(NULL, PAGE + 512 * KIB, PROT_READ, MAP_SHARED, event, 0));
+	EXPECT_EQ(-EPERM, try_rings(256 * KIB));
 }
 
 TEST_F(resources, the_floor_binds_everybody_from_the_next_control)

@@ -200,6 +200,10 @@ TEST_F(races, commands_against_fork_exec_exit_hotplug_and_perf)
 
 SUITE(fuzz, NEEDS_IBS);
 
+#define SAMPLE_FLAGS	(MEMPROF_F_CYCLES | MEMPROF_F_KERNEL | MEMPROF_F_PHYS | MEMPROF_F_CALLERS)
+#define RING_FLAGS	(MEMPROF_F_RINGS | MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | \
+			 MEMPROF_F_TOTALS)
+
 static int descriptors[SLOTS];
 
 /* Mostly what is valid, so that calls get deep, and now and then what lies on an edge. */
@@ -218,7 +222,7 @@ static void random_control(struct buffer *b, unsigned int base, __u32 flags)
 
 	if (below(6)) {
 		c.engine = or_odd(below(4) ? MEMPROF_ENGINE_IBS : MEMPROF_ENGINE_TIMER);
-		c.flags = or_odd(rand_r(&state) & flags);
+		c.flags = or_odd((rand_r(&state) & flags) | (flags & MEMPROF_F_RINGS));
 		c.period = or_odd(c.engine == MEMPROF_ENGINE_IBS ? 16 * PERIOD : 4 * TIMER_PERIOD);
 		c.keep = or_odd(below(3));
 		c.rings_fd = or_odd(c.flags & MEMPROF_F_RINGS ? descriptors[below(SLOTS)] : 0);
@@ -236,14 +240,14 @@ static void random_input(struct buffer *b, unsigned int cmd)
 	b->rdsize = 0;
 	b->wrsize = or_odd(MEMPROF_MAX_WORDS);
 	if (cmd == MEMPROF_CONTROL) {
-		random_control(b, 0, 0x7f);
+		random_control(b, 0, below(2) ? SAMPLE_FLAGS | RING_FLAGS : SAMPLE_FLAGS);
 	} else if (cmd == MEMPROF_RINGS_CREATE) {
 		for (int kind = 0; kind < 3; kind++)
 			put32(b, 0, kind, or_odd(below(3) * 16 * KIB));
 		put32(b, 1, 0, or_odd(below(101)));
 	} else {
 		put32(b, 0, 0, or_odd(below(2)));
-		random_control(b, 0x100, 0x3c);
+		random_control(b, 0x100, SAMPLE_FLAGS);
 	}
 	/* Only a header is damaged: a wild value could be a fatal signal or a huge ring. */
 	if (b->rdsize && !below(24))
@@ -272,7 +276,9 @@ static bool random_call(const struct puppet *child)
 	long result;
 
 	random_input(&b, cmd);
-	result = memprof(cmd, whom, cmd == MEMPROF_GLOBAL_START || !below(48) ? NULL : &b);
+	if (cmd == MEMPROF_RINGS_CREATE)
+		whom = or_odd(0);
+	result = memprof(cmd, whom, takes_buffer(cmd) != !below(48) ? &b : NULL);
 	require(result >= -EOPNOTSUPP && result != -ENOSYS);
 	if (result >= 0 && (on_thread || cmd == MEMPROF_RINGS_CREATE))
 		keep_descriptor(result);

@@ -122,18 +122,20 @@ TEST_F(inherit, reaches_threads_children_and_grandchildren)
 
 TEST_F(inherit, needs_the_flag)
 {
-	int context = start(0, SPARSE());
+	struct rings *r = rings_open(0, 0, 0);
+	int context = start(0, SPARSE(INTO(r, 0)));
 
 	EXPECT_EQ(-ENOENT, open_context(fork_puppet().tid));
 	EXPECT_EQ(-ENOENT, open_context(thread_puppet().tid));
-	must(control(context, SPARSE(.flags = MEMPROF_F_INHERIT)));
+	must(control(context, SPARSE(INTO(r, MEMPROF_F_INHERIT))));
 	stop(context);
 	EXPECT_EQ(-ENOENT, open_context(fork_puppet().tid));
 }
 
 TEST_F(inherit, a_child_counts_from_zero_and_apart)
 {
-	int context = start(0, IBS(.flags = MEMPROF_F_INHERIT)), copy;
+	struct rings *r = rings_open(0, 0, 0);
+	int context = start(0, IBS(INTO(r, MEMPROF_F_INHERIT))), copy;
 	struct puppet child;
 
 	work(&stores, 3000);
@@ -168,7 +170,8 @@ TEST_F(inherit, start_on_exec_waits_for_it)
 TEST_F(inherit, start_on_exec_is_inherited_too)
 {
 	int program = open_program("target"), copy;
-	int context = start(0, IBS(.flags = MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC));
+	struct rings *r = rings_open(0, 0, 0);
+	int context = start(0, IBS(INTO(r, MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC)));
 	struct puppet child = fork_puppet();
 
 	copy = must(open_context(child.tid));
@@ -251,7 +254,7 @@ TEST_F(crowd, ten_thousand_threads_need_two_descriptors)
 	struct stat tasks;
 
 	must(pipe(gate));
-	start(0, SPARSE(INTO(r, MEMPROF_F_INHERIT), .period = 64 * PERIOD));
+	start(0, SPARSE(INTO(r, MEMPROF_F_INHERIT | MEMPROF_F_TOTALS), .period = 64 * PERIOD));
 	for (int i = 1; i <= CROWD; i++)
 		must(clone(wait_at_gate, stacks + i * STACK_SIZE,
 			   CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD, NULL));

@@ -30,6 +30,14 @@ struct memprof_context *memprof_context_alloc(int cpu)
 	return ctx;
 }
 
+static void drop_key(struct work_struct *work)
+{
+	static_branch_dec(&memprof_key);
+}
+
+/* Patching the hooks interrupts every CPU, so nobody gets to do it more than once a second. */
+static DECLARE_DELAYED_WORK(drop_key_later, drop_key);
+
 static void free_context(struct work_struct *work)
 {
 	struct memprof_context *ctx;
@@ -37,7 +45,8 @@ static void free_context(struct work_struct *work)
 	ctx = container_of(to_rcu_work(work), struct memprof_context, free_work);
 	free_page((unsigned long)ctx->page);
 	kfree(ctx);
-	static_branch_dec(&memprof_key);
+	if (!schedule_delayed_work(&drop_key_later, HZ))
+		drop_key(NULL);
 }
 
 void memprof_context_put(struct memprof_context *ctx)

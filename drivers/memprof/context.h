@@ -7,7 +7,8 @@
  * memprof_mutex. While it is ready, nobody writes.
  *
  * The mutex nests inside exec_update_lock and the mmap lock, so user memory is
- * never touched under it, and neither is the CPU hotplug lock taken.
+ * never touched under it, and neither is the CPU hotplug lock taken. A profiled
+ * thread needs it to exit, so nothing under it may wait for the OOM killer.
  */
 #ifndef MEMPROF_CONTEXT_H
 #define MEMPROF_CONTEXT_H
@@ -20,6 +21,8 @@
 
 #define MEMPROF_READY		(-1)
 #define MEMPROF_STOPPED		(-2)
+
+#define MEMPROF_GFP_LOCKED	(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 #define MEMPROF_PRIVILEGED_FLAGS	(MEMPROF_F_KERNEL | MEMPROF_F_PHYS)
 
@@ -42,6 +45,7 @@
  * @task: the thread, while linked; the thread holds a reference, and not the reverse
  * @cpu: global mode's CPU, else -1
  * @descriptors: how many are open
+ * @exposed: one without privileges has been opened, and its holder may keep @page for ever
  * @member: in the ring set's list
  * @signal_due: an overflow has not been signalled yet
  * @signal_queued: @signal_work is on the thread's list
@@ -69,6 +73,7 @@ struct memprof_context {
 	struct task_struct *task;
 	int cpu;
 	unsigned int descriptors;
+	bool exposed;
 	struct list_head member;
 
 	bool signal_due;

@@ -9,7 +9,9 @@
 #define KNOWN_FLAGS	(MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | MEMPROF_F_CYCLES | \
 			 MEMPROF_F_KERNEL | MEMPROF_F_PHYS | MEMPROF_F_CALLERS | \
 			 MEMPROF_F_RINGS | MEMPROF_F_CGROUP | MEMPROF_F_L3_MISS_ONLY | \
-			 MEMPROF_F_NO_TOTALS)
+			 MEMPROF_F_TOTALS)
+/* Only a ring set knows the inherited contexts, and ends them when its owner dies. */
+#define NEED_RINGS	(MEMPROF_F_INHERIT | MEMPROF_F_TOTALS)
 
 static bool is_empty(const struct memprof_control *control)
 {
@@ -32,7 +34,7 @@ int memprof_check_control(struct memprof_control *control)
 	    control->keep > MEMPROF_KEEP_MISSES || control->max_callers > MEMPROF_MAX_CALLERS ||
 	    !valid_signal(control->signal) || !control->signal != !control->signal_after)
 		return -EINVAL;
-	if ((control->rings_fd && !(flags & MEMPROF_F_RINGS)) ||
+	if (((control->rings_fd || (flags & NEED_RINGS)) && !(flags & MEMPROF_F_RINGS)) ||
 	    (control->cgroup_fd && !(flags & MEMPROF_F_CGROUP)) ||
 	    (control->max_callers && !(flags & MEMPROF_F_CALLERS)))
 		return -EINVAL;

@@ -3,6 +3,7 @@
 
 #include <linux/cpuhotplug.h>
 #include <linux/memprof.h>
+#include <linux/reboot.h>
 #include <linux/smp.h>
 #include <linux/suspend.h>
 #include <asm/tsc.h>
@@ -13,6 +14,8 @@
 
 /* The throttle's window, and the longest that a lost interrupt can stall a CPU's sampling. */
 #define WINDOW_MS	4
+/* Far longer than any interrupt is late. */
+#define IDLE_MS		100
 
 DEFINE_PER_CPU(struct memprof_cpu, memprof_cpu);
 u64 memprof_budget __read_mostly;
@@ -38,6 +41,14 @@ static noinline void start_watchdog(struct memprof_cpu *cpu)
 	hrtimer_start(&cpu->watchdog, ms_to_ktime(WINDOW_MS), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+void memprof_watch_cpu(void)
+{
+	struct memprof_cpu *cpu = this_cpu_ptr(&memprof_cpu);
+
+	if (cpu->online)
+		start_watchdog(cpu);
+}
+
 static __always_inline void load(struct memprof_cpu *cpu)
 {
 	struct memprof_context *ctx = context_to_load(cpu);
@@ -49,11 +60,11 @@ static __always_inline void load(struct memprof_cpu *cpu)
 		return;
 
 	WRITE_ONCE(ctx->generation, ctx->generation + 1);
-	if (unlikely(!cpu->watching))
+	cpu->forbidden = cpumask_test_cpu(id, &memprof_forbidden);
+	if (unlikely(!cpu->watching) && !cpu->forbidden)
 		start_watchdog(cpu);
 	cpu->loaded = ctx;
 	cpu->since = ktime_get_raw_fast_ns();
-	cpu->forbidden = cpumask_test_cpu(id, &memprof_forbidden);
 	if (unlikely(ctx->page))
 		memprof_write_page(ctx, cpu->since);
 	if (likely(!cpu->forbidden && !cpu->throttled_since && !ctx->overflowed))
@@ -106,18 +117,31 @@ void memprof_reload_cpus(void)
 	on_each_cpu(reload_here, NULL, true);
 }
 
+/* One more expiry, well after the last window, tells the engines that the CPU is left alone. */
+static enum hrtimer_restart wind_down(struct memprof_cpu *cpu)
+{
+	if (!cpu->watching) {
+		memprof_idle_engines();
+		return HRTIMER_NORESTART;
+	}
+	cpu->watching = false;
+	hrtimer_set_expires(&cpu->watchdog, ktime_add_ms(ktime_get(), IDLE_MS));
+	return HRTIMER_RESTART;
+}
+
 static enum hrtimer_restart end_window(struct hrtimer *timer)
 {
 	struct memprof_cpu *cpu = this_cpu_ptr(&memprof_cpu);
 	struct memprof_context *ctx = cpu->loaded;
+	bool stalled;
 
-	if (!ctx) {
-		cpu->watching = false;
-		return HRTIMER_NORESTART;
-	}
+	if (!ctx || cpu->forbidden)
+		return wind_down(cpu);
 
 	WRITE_ONCE(cpu->spent, 0);
-	if (READ_ONCE(cpu->throttled_since) || (ctx->engine->stalled && ctx->engine->stalled())) {
+	stalled = ctx->engine->stalled && ctx->engine->stalled();
+	if (stalled || READ_ONCE(cpu->throttled_since)) {
+		ctx->sum.stalls += stalled;
 		__memprof_switch_out();
 		cpu->throttled_since = 0;
 		__memprof_switch_in();
@@ -230,6 +254,7 @@ static int cpu_came_online(unsigned int id)
 {
 	guard(irqsave)();
 	this_cpu_write(memprof_cpu.online, true);
+	memprof_idle_engines();
 	reset_here(NULL);
 	return 0;
 }
@@ -257,7 +282,14 @@ static int power_event(struct notifier_block *block, unsigned long event, void *
 	return NOTIFY_OK;
 }
 
+/* A kernel that kexec starts must not find the unit armed. */
+static int reboot_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	return power_event(block, PM_SUSPEND_PREPARE, NULL);
+}
+
 static struct notifier_block power_notifier = { .notifier_call = power_event };
+static struct notifier_block reboot_notifier = { .notifier_call = reboot_event };
 
 int __init memprof_cpus_init(void)
 {
@@ -272,5 +304,7 @@ int __init memprof_cpus_init(void)
 	}
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "memprof:online",
 				  cpu_came_online, cpu_goes_offline);
-	return state < 0 ? state : register_pm_notifier(&power_notifier);
+	if (state < 0)
+		return state;
+	return register_pm_notifier(&power_notifier) ?: register_reboot_notifier(&reboot_notifier);
 }

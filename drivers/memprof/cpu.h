@@ -17,8 +17,8 @@
  * @throttled_since: when they went over the budget, or 0
  * @forbidden: @loaded found this CPU forbidden
  * @online: between the hotplug callbacks
- * @watching: @watchdog is running
- * @watchdog: ends each window while something is loaded
+ * @watching: @watchdog is timing windows
+ * @watchdog: ends each window while something is sampled
  */
 struct memprof_cpu {
 	struct memprof_context *loaded;
@@ -43,6 +43,9 @@ void memprof_start(struct memprof_context *ctx);
 void memprof_read(struct memprof_context *ctx, struct memprof_sum *sum);
 void memprof_reload_cpus(void);
 void memprof_set_throttle(void);
+
+/* Begins a new window on this CPU, for whoever has run an engine by hand. IRQs are off. */
+void memprof_watch_cpu(void);
 
 int memprof_cpus_init(void);
 

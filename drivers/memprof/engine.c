@@ -37,6 +37,16 @@ void memprof_describe_engines(struct memprof_info *info)
 		info->busy |= claimed_mode;
 }
 
+void memprof_idle_engines(void)
+{
+	unsigned int id;
+
+	for (id = 0; id < ARRAY_SIZE(engines); id++) {
+		if (engines[id] && engines[id]->idle)
+			engines[id]->idle();
+	}
+}
+
 void memprof_reset_engines(void)
 {
 	unsigned int id;

@@ -15,9 +15,10 @@
  * @start: begins to sample on this CPU, from @count
  * @stop: ends that, if the interrupt has not; takes a pending sample and saves @count
  * @stalled: optional; whether a sample is waiting for an interrupt that may never come
- * @reset_cpu: optional; quiets this CPU's hardware around hotplug and suspend
+ * @idle: optional; this CPU has sampled nothing for so long that no late interrupt can come
+ * @reset_cpu: optional; this CPU goes or comes, by hotplug, suspend or reboot
  *
- * The last four run with IRQs off, @start and @stop also under the runqueue lock.
+ * The last five run with IRQs off, @start and @stop also under the runqueue lock.
  */
 struct memprof_engine {
 	bool (*describe)(struct memprof_info *info);
@@ -28,6 +29,7 @@ struct memprof_engine {
 	void (*start)(struct memprof_context *ctx);
 	void (*stop)(struct memprof_context *ctx);
 	bool (*stalled)(void);
+	void (*idle)(void);
 	void (*reset_cpu)(void);
 };
 
@@ -40,6 +42,7 @@ void memprof_init_tests(void);
 
 const struct memprof_engine *memprof_engine(u32 id);
 void memprof_describe_engines(struct memprof_info *info);
+void memprof_idle_engines(void);
 void memprof_reset_engines(void);
 
 /* One claim for each enabled context. @mode is MEMPROF_BUSY_THREADS or _GLOBAL. */

@@ -138,11 +138,9 @@ void __memprof_fork(struct task_struct *child)
 		memprof_virtual_fork(child);
 }
 
-void __memprof_exit(void)
+void __memprof_exit(bool last)
 {
-	struct memprof_record_exit body = {
-		.flags = atomic_read(&current->signal->live) ? 0 : MEMPROF_EXIT_LAST,
-	};
+	struct memprof_record_exit body = { .flags = last ? MEMPROF_EXIT_LAST : 0 };
 
 	broadcast(MEMPROF_RECORD_EXIT, current, &body, sizeof(body), NULL);
 	if (IS_ENABLED(CONFIG_MEMPROF_VIRTUAL))

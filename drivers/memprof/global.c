@@ -70,7 +70,8 @@ static int check(struct memprof_ringset *set, struct memprof_cpu_state *state)
 	if (!set->rights.global ||
 	    ((control->flags & MEMPROF_PRIVILEGED_FLAGS) && !set->rights.privileged))
 		return -EACCES;
-	if (!rings_of(set, state->cpu) || (control->flags & THREAD_FLAGS))
+	if (!rings_of(set, state->cpu) || (control->flags & THREAD_FLAGS) ||
+	    memchr_inv(&state->sum, 0, sizeof(state->sum)))
 		return -EINVAL;
 	err = memprof_check_control(control);
 	if (err)

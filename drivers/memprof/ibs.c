@@ -4,40 +4,25 @@
  * the op MSRs while the unit is claimed.
  */
 
+#include <linux/delay.h>
 #include <linux/hash.h>
 #include <linux/memprof.h>
 #include <linux/random.h>
 #include <asm/perf_event.h>
 
 #include "engine.h"
+#include "ibs.h"
 #include "ibs_decode.h"
 #include "sample.h"
 #include "settings.h"
 
 #define MSR_IBS_OP_CTL2		0xc001103e
 
-#define CTL_PERIOD_LOW		GENMASK_ULL(15, 0)
-#define CTL_L3_MISS_ONLY	BIT_ULL(16)
-#define CTL_ENABLE		BIT_ULL(17)
-#define CTL_VALID		BIT_ULL(18)
-#define CTL_COUNT_OPS		BIT_ULL(19)
-#define CTL_PERIOD_HIGH		GENMASK_ULL(26, 20)
-#define CTL_COUNT_SHIFT		32
-#define CTL_COUNT		GENMASK_ULL(58, 32)
-#define CTL_RANDOM_COUNT	GENMASK_ULL(38, 32)
-#define CTL_LATENCY_SHIFT	59
-#define CTL_LATENCY_FILTER	BIT_ULL(63)
-
 #define MEAN_RANDOM_COUNT	64
-#define NARROW_MAX_PERIOD	0xffff0
-#define WIDE_MAX_PERIOD		0x7fffff0
 #define LATENCY_STEP		128
 #define MAX_LATENCY		(16 * LATENCY_STEP)
 #define MAX_LATE_NMIS		4
-
-#define CALIBRATION_ROUNDS	8
-#define CALIBRATION_SPINS	20000
-#define MAX_RETURN_OPS		0x10000
+#define NMI_GRACE_US		5
 
 /* The context whose count is in the hardware. It is all that the NMI trusts. */
 static DEFINE_PER_CPU(struct memprof_context *, owner);
@@ -48,34 +33,19 @@ static DEFINE_PER_CPU(struct memprof_context *, owner);
  */
 static DEFINE_PER_CPU(unsigned int, late_nmis);
 
+/*
+ * perf can leave a valid sample behind, and firmware anything. A CPU clears its
+ * unit when it first uses it under a claim, which spares the others an IPI.
+ */
+static DEFINE_PER_CPU(unsigned long, cleared_for);
+static unsigned long nr_claims __read_mostly;
+
 static struct ibs_model model __ro_after_init;
-static u32 return_ops;
-static bool claimed;
-
-/* The native accessors: there is no IBS under a hypervisor that would want others. */
-static __always_inline u64 read_msr(u32 msr)
-{
-	return __rdmsr(msr);
-}
-
-static __always_inline void write_msr(u32 msr, u64 value)
-{
-	__wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
-}
+static struct ibs_nmi_cost nmi_cost __read_mostly;
 
 static u32 max_period(void)
 {
 	return model.caps & IBS_CAP_WIDE_COUNT ? WIDE_MAX_PERIOD : NARROW_MAX_PERIOD;
-}
-
-static __always_inline u32 period_of(u64 ctl)
-{
-	return (ctl & CTL_PERIOD_LOW) << 4 | (ctl & CTL_PERIOD_HIGH);
-}
-
-static u64 ctl_period(u32 period)
-{
-	return ((period >> 4) & CTL_PERIOD_LOW) | (period & CTL_PERIOD_HIGH);
 }
 
 static __always_inline void disable(u64 ctl)
@@ -185,7 +155,7 @@ int memprof_ibs_nmi(void)
 
 	this_cpu_or(late_nmis, 1);
 	take_sample(ctx);
-	if (unlikely(!memprof_sample_done(ctx, start))) {
+	if (unlikely(!memprof_sample_done(ctx, start - nmi_cost.cycles))) {
 		this_cpu_write(owner, NULL);
 		ctx->count = fresh_count(ctx);
 		disable(ctl);
@@ -199,10 +169,20 @@ int memprof_ibs_nmi(void)
 	return 1;
 }
 
+static noinline void clear_unit(void)
+{
+	write_msr(MSR_AMD64_IBSOPCTL, 0);
+	if (model.caps & IBS_CAP_CTL2_DISABLE)
+		write_msr(MSR_IBS_OP_CTL2, 0);
+	this_cpu_write(cleared_for, nr_claims);
+}
+
 static void ibs_start(struct memprof_context *ctx)
 {
 	u64 ctl = ctx->hardware;
 
+	if (unlikely(this_cpu_read(cleared_for) != nr_claims))
+		clear_unit();
 	if (likely(model.caps & IBS_CAP_COUNT_RW)) {
 		ctl |= ctx->count << CTL_COUNT_SHIFT;
 	} else {
@@ -242,6 +222,9 @@ static void ibs_stop(struct memprof_context *ctx)
 /* Erratum 1285, on Zen 3 and perhaps elsewhere: a sample with no NMI. */
 static bool ibs_stalled(void)
 {
+	if (!this_cpu_read(owner) || likely(!(read_msr(MSR_AMD64_IBSOPCTL) & CTL_VALID)))
+		return false;
+	udelay(NMI_GRACE_US);
 	return read_msr(MSR_AMD64_IBSOPCTL) & CTL_VALID;
 }
 
@@ -253,7 +236,7 @@ static void ibs_prepare(struct memprof_context *ctx)
 
 	/* Make up for what each period loses to its random start and to the NMI's return. */
 	if (model.caps & IBS_CAP_COUNT_RW)
-		period += MEAN_RANDOM_COUNT + (ops ? return_ops : 0);
+		period += MEAN_RANDOM_COUNT + (ops ? nmi_cost.return_ops : 0);
 	period = min(period, max_period());
 
 	ctx->hardware = CTL_ENABLE | ctl_period(period) | (ops ? CTL_COUNT_OPS : 0);
@@ -288,85 +271,27 @@ static int ibs_check(struct memprof_control *control)
 	return 0;
 }
 
-/* Takes one sample at once, and returns the ops counted between its re-arming and here. */
-static int time_one_return(struct memprof_context *ctx)
+/* A credit that is never used would swallow somebody else's NMI, perhaps days later. */
+static void ibs_idle(void)
 {
-	int spins = CALIBRATION_SPINS, ops = -1;
-	u64 ctl;
-
-	guard(irqsave)();
-	ctx->sum.filtered = 0;
-	ctx->count = NARROW_MAX_PERIOD - 2 * MEAN_RANDOM_COUNT;
-	ibs_start(ctx);
-	while (!READ_ONCE(ctx->sum.filtered) && --spins)
-		;
-	ctl = read_msr(MSR_AMD64_IBSOPCTL);
-	if (spins && (ctl & (CTL_ENABLE | CTL_VALID)) == CTL_ENABLE)
-		ops = ((ctl & CTL_COUNT) >> CTL_COUNT_SHIFT) - READ_ONCE(ctx->count);
-	ibs_stop(ctx);
-
-	/* This was nobody's time, so nobody is throttled for it. */
-	this_cpu_write(memprof_cpu.spent, 0);
-	this_cpu_write(memprof_cpu.throttled_since, 0);
-	return ops;
+	if (!this_cpu_read(owner))
+		this_cpu_write(late_nmis, 0);
 }
 
-static void calibrate(void)
-{
-	static struct memprof_context probe;
-	int round, good = 0, total = 0;
-
-	if (!(model.caps & IBS_CAP_COUNT_RW) || !(model.caps & IBS_CAP_OP_COUNTING))
-		return;
-	probe.hardware = CTL_ENABLE | CTL_COUNT_OPS | ctl_period(NARROW_MAX_PERIOD);
-	for (round = 0; round < 4 * CALIBRATION_ROUNDS && good < CALIBRATION_ROUNDS; round++) {
-		int ops = time_one_return(&probe);
-
-		if (ops >= 0 && ops < MAX_RETURN_OPS) {
-			total += ops;
-			good++;
-		}
-	}
-	if (good)
-		return_ops = DIV_ROUND_CLOSEST(total, 16 * good) * 16;
-}
-
-/* perf can leave a valid sample behind, and firmware anything. */
 static void ibs_reset_cpu(void)
 {
-	if (!READ_ONCE(claimed))
-		return;
-	write_msr(MSR_AMD64_IBSOPCTL, 0);
-	if (model.caps & IBS_CAP_CTL2_DISABLE)
-		write_msr(MSR_IBS_OP_CTL2, 0);
-}
-
-static void reset_here(void *unused)
-{
-	ibs_reset_cpu();
+	this_cpu_write(cleared_for, 0);
 }
 
 static int ibs_claim(void)
 {
-	static bool used_before;
 	int err = amd_ibs_op_claim();
 
 	if (err)
 		return err;
-	WRITE_ONCE(claimed, true);
-	on_each_cpu(reset_here, NULL, true);
-
-	if (!used_before) {
-		used_before = true;
-		calibrate();
-	}
+	if (!nr_claims++ && (model.caps & IBS_CAP_COUNT_RW) && (model.caps & IBS_CAP_OP_COUNTING))
+		nmi_cost = memprof_ibs_calibrate();
 	return 0;
-}
-
-static void ibs_release(void)
-{
-	WRITE_ONCE(claimed, false);
-	amd_ibs_op_release();
 }
 
 static bool ibs_describe(struct memprof_info *info)
@@ -392,11 +317,12 @@ const struct memprof_engine memprof_ibs_engine = {
 	.describe = ibs_describe,
 	.check = ibs_check,
 	.claim = ibs_claim,
-	.release = ibs_release,
+	.release = amd_ibs_op_release,
 	.prepare = ibs_prepare,
 	.start = ibs_start,
 	.stop = ibs_stop,
 	.stalled = ibs_stalled,
+	.idle = ibs_idle,
 	.reset_cpu = ibs_reset_cpu,
 };
 

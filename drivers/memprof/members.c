@@ -29,11 +29,11 @@ int memprof_watch(struct memprof_ringset *set, struct task_struct *task)
 		}
 	}
 
-	watch = kmalloc(sizeof(*watch), GFP_KERNEL_ACCOUNT);
+	watch = kmalloc(sizeof(*watch), MEMPROF_GFP_LOCKED);
 	if (!watch)
 		return -ENOMEM;
 	*watch = (struct memprof_watch){ .next = RCU_INITIALIZER(first), .set = set, .threads = 1 };
-	err = xa_err(xa_store(&memprof_watches, task->tgid, watch, GFP_KERNEL));
+	err = xa_err(xa_store(&memprof_watches, task->tgid, watch, MEMPROF_GFP_LOCKED));
 	if (err)
 		kfree(watch);
 	return err;
@@ -52,7 +52,7 @@ void memprof_unwatch(struct memprof_ringset *set, struct task_struct *task)
 	if (previous)
 		rcu_assign_pointer(previous->next, next_watch(watch));
 	else
-		xa_store(&memprof_watches, task->tgid, next_watch(watch), GFP_KERNEL);
+		xa_store(&memprof_watches, task->tgid, next_watch(watch), GFP_NOWAIT);
 	kfree_rcu(watch, rcu);
 }
 
@@ -93,7 +93,7 @@ void memprof_leave(struct memprof_context *ctx)
 	ctx->set = NULL;
 	if (!ctx->task)
 		return;
-	if (!(ctx->control.flags & MEMPROF_F_NO_TOTALS))
+	if (ctx->control.flags & MEMPROF_F_TOTALS)
 		memprof_report_totals(set, ctx->task, &sum);
 	memprof_unwatch(set, ctx->task);
 }

@@ -104,20 +104,16 @@ static void free_ringset(struct memprof_ringset *set)
 	kvfree(set);
 }
 
-static void free_ringset_work(struct work_struct *work)
-{
-	free_ringset(container_of(to_rcu_work(work), struct memprof_ringset, free_work));
-}
-
 static int ringset_release(struct inode *inode, struct file *file)
 {
 	struct memprof_ringset *set = file->private_data;
 
 	scoped_guard(mutex, &memprof_mutex)
 		memprof_stop_members(set);
+	/* For the event hooks. Freeing later would let a loop of closes outrun the limit. */
+	synchronize_rcu();
 	memprof_memlock_refund(&set->memlock);
-	INIT_RCU_WORK(&set->free_work, free_ringset_work);
-	queue_rcu_work(system_unbound_wq, &set->free_work);
+	free_ringset(set);
 	return 0;
 }
 

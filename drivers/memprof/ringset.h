@@ -7,7 +7,6 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/wait.h>
-#include <linux/workqueue.h>
 
 #include "memlock.h"
 #include "rights.h"
@@ -41,14 +40,13 @@ struct memprof_watch {
 };
 
 /**
- * struct memprof_ringset - lives as long as its file, and an RCU grace period more
+ * struct memprof_ringset - lives as long as its file
  * @layout: what RINGS_CREATE answered
  * @rights: the creator's
  * @pid_ns: the creator's, in which ids are reported
  * @memlock: what the rings were charged to
  * @controls: the area at offset 0
  * @readers: waiting in poll()
- * @free_work: frees it
  * @global_watch: its watch of every process, for global mode
  * @members: the contexts that have joined
  * @past: the totals of former members, less what the present ones brought along
@@ -65,7 +63,6 @@ struct memprof_ringset {
 	struct memprof_memlock memlock;
 	struct memprof_ring_control *controls;
 	wait_queue_head_t readers;
-	struct rcu_work free_work;
 	struct memprof_watch global_watch;
 
 	struct list_head members;

@@ -22,9 +22,14 @@ void memprof_submit(struct memprof_context *ctx, struct memprof_record_sample *s
 unsigned int memprof_walk_callers(u64 *callers, unsigned int room, bool from_kernel);
 void memprof_throttle(struct memprof_context *ctx);
 
-/* Whether the interrupted task is one that the context is about. */
+/*
+ * Whether the interrupted task is one that the context is about. The addresses
+ * of a virtual CPU's guest mean nothing in the host's address spaces.
+ */
 static __always_inline bool memprof_wants_current(const struct memprof_context *ctx)
 {
+	if (unlikely(current->flags & PF_VCPU))
+		return false;
 #ifdef CONFIG_CGROUPS
 	if (unlikely(ctx->cgroup))
 		return task_under_cgroup_hierarchy(current, ctx->cgroup);

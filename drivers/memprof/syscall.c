@@ -216,7 +216,7 @@ static int global_command(unsigned int cmd, struct file *file, void __user *arg)
 
 	guard(mutex)(&memprof_mutex);
 	if (cmd == MEMPROF_GLOBAL_START)
-		return arg ? -EINVAL : memprof_global_start(set);
+		return memprof_global_start(set);
 	memprof_global_stop(set);
 	return 0;
 }
@@ -259,6 +259,25 @@ static int descriptor_command(unsigned int cmd, int whom, void __user *arg)
 	}
 }
 
+/* So that they can get a meaning later. perfctr's first four commands ignore @whom. */
+static bool has_stray_argument(unsigned int cmd, int whom, unsigned long arg)
+{
+	switch (cmd) {
+	case MEMPROF_CREAT:
+	case MEMPROF_OPEN:
+	case MEMPROF_UNLINK:
+	case MEMPROF_IRESUME:
+	case MEMPROF_GLOBAL_STOP:
+	case MEMPROF_GLOBAL_START:
+	case MEMPROF_RINGS_STOP:
+		return arg;
+	case MEMPROF_RINGS_CREATE:
+		return whom;
+	default:
+		return false;
+	}
+}
+
 /**
  * sys_memprof - sample memory accesses
  * @cmd: a MEMPROF_* command
@@ -271,6 +290,9 @@ static int descriptor_command(unsigned int cmd, int whom, void __user *arg)
 SYSCALL_DEFINE3(memprof, unsigned int, cmd, int, whom, unsigned long, arg)
 {
 	void __user *pointer = (void __user *)arg;
+
+	if (has_stray_argument(cmd, whom, arg))
+		return -EINVAL;
 
 	switch (cmd) {
 	case MEMPROF_ABI:

@@ -114,7 +114,7 @@ int memprof_virtual_control(struct memprof_handle *handle, struct memprof_contro
 
 	if (!ctx->task)
 		return -ESRCH;
-	if (privileged && !handle->rights.privileged && !memprof_caller_privileged())
+	if (privileged && ctx->exposed)
 		return -EACCES;
 	if (set && (!memprof_caller_has(&set->rights) || (privileged && !set->rights.privileged)))
 		return -EACCES;
@@ -134,7 +134,7 @@ static int handle_mmap(struct file *file, struct vm_area_struct *vma)
 
 	scoped_guard(mutex, &memprof_mutex) {
 		if (!ctx->page) {
-			void *page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+			void *page = (void *)get_zeroed_page(MEMPROF_GFP_LOCKED);
 
 			if (!page)
 				return -ENOMEM;
@@ -203,6 +203,7 @@ static int attach(struct memprof_handle *handle, struct task_struct *task,
 	if (!err) {
 		handle->ctx = context_of(task);
 		handle->ctx->descriptors++;
+		handle->ctx->exposed |= !handle->rights.privileged;
 		refcount_inc(&handle->ctx->references);
 	}
 

@@ -25,7 +25,7 @@ void __memprof_switch_out(void);
 void __memprof_switch_in(void);
 void __memprof_fork(struct task_struct *child);
 void __memprof_exec(const struct linux_binprm *bprm);
-void __memprof_exit(void);
+void __memprof_exit(bool last);
 void __memprof_comm(struct task_struct *task);
 void __memprof_map(struct vm_area_struct *vma);
 void __memprof_unmap(struct mm_struct *mm, unsigned long start, unsigned long end);
@@ -84,10 +84,10 @@ static inline void memprof_exec(const struct linux_binprm *bprm)
 }
 
 /* PF_EXITING is set and the address space still exists. May sleep. */
-static inline void memprof_exit(void)
+static inline void memprof_exit(bool last)
 {
 	if (memprof_in_use())
-		__memprof_exit();
+		__memprof_exit(last);
 }
 
 /* At exec the name is reported by memprof_exec(), after its security check. */

@@ -19,6 +19,13 @@ long memprof(unsigned int cmd, int whom, const void *arg)
 	return result < 0 ? -errno : result;
 }
 
+bool takes_buffer(unsigned int cmd)
+{
+	return cmd != MEMPROF_CREAT && cmd != MEMPROF_OPEN && cmd != MEMPROF_UNLINK &&
+	       cmd != MEMPROF_IRESUME && cmd != MEMPROF_GLOBAL_STOP &&
+	       cmd != MEMPROF_GLOBAL_START && cmd != MEMPROF_RINGS_STOP;
+}
+
 void put32(struct buffer *b, unsigned int tag, unsigned int index, __u32 value)
 {
 	if (!value)
@@ -98,8 +105,8 @@ static struct memprof_sum get_sum(const struct buffer *b, unsigned int base)
 	} u = {};
 	unsigned int at = 0;
 
-	for (unsigned int tag = 0; tag <= 19; tag++)
-		for (unsigned int i = 0; i < (tag == 16 ? MEMPROF_MAX_LEVELS : 1); i++)
+	for (unsigned int tag = 0; tag <= 20; tag++)
+		for (unsigned int i = 0; i < (tag == 17 ? MEMPROF_MAX_LEVELS : 1); i++)
 			u.words[at++] = get(b, base + tag, i, true);
 	return u.sum;
 }

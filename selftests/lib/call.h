@@ -6,6 +6,7 @@
 #ifndef SELFTESTS_CALL_H
 #define SELFTESTS_CALL_H
 
+#include <stdbool.h>
 #include <linux/memprof.h>
 
 /* The smallest that the settings allow. Every case starts with that floor. */
@@ -26,6 +27,7 @@ struct buffer {
 };
 
 long memprof(unsigned int cmd, int whom, const void *arg);
+bool takes_buffer(unsigned int cmd);
 
 void put32(struct buffer *b, unsigned int tag, unsigned int index, __u32 value);
 void put64(struct buffer *b, unsigned int tag, unsigned int index, __u64 value);

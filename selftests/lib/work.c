@@ -5,6 +5,7 @@
 #include <linux/mempolicy.h>
 
 #include "call.h"
+#include "emulator.h"
 #include "system.h"
 #include "work.h"
 
@@ -12,23 +13,31 @@
 
 void *loop_return, *nest_return;
 
-/* Asking for the frame's address makes even a leaf function set one up. */
+/*
+ * Asking for the frame's address makes even a leaf function set one up. The loop
+ * makes up for withheld ops in the same frame, where call chains are the same.
+ */
 #define DEFINE_LOOP(name, instruction)							\
 static void __attribute__((noipa))							\
 run_##name(void *area, unsigned long size, unsigned long rounds)			\
 {											\
 	unsigned long at = 0;								\
+	__u32 mark = withheld_ops();							\
 											\
 	loop_return = ((void **)__builtin_frame_address(0))[1];				\
-	asm volatile(#name "_access: " instruction " (%[area], %[at])\n"		\
-		     "add %[line], %[at]\n"						\
-		     "and %[mask], %[at]\n"						\
-		     "dec %[rounds]\n"							\
-		     "jnz " #name "_access\n"						\
-		     #name "_end:"							\
-		     : [at] "+&r" (at), [rounds] "+&r" (rounds)				\
-		     : [area] "r" (area), [mask] "r" (size - 1), [line] "i" (LINE)	\
-		     : "memory", "cc");							\
+	do {										\
+		asm volatile(#name "_access: " instruction " (%[area], %[at])\n"	\
+			     "add %[line], %[at]\n"					\
+			     "and %[mask], %[at]\n"					\
+			     "dec %[rounds]\n"						\
+			     "jnz " #name "_access\n"					\
+			     #name "_end:"						\
+			     : [at] "+&r" (at), [rounds] "+&r" (rounds)			\
+			     : [area] "r" (area), [mask] "r" (size - 1),		\
+			       [line] "i" (LINE)					\
+			     : "memory", "cc");						\
+		rounds = ops_to_make_up(&mark) / LOOP_OPS;				\
+	} while (rounds);								\
 }											\
 extern const char name##_access[], name##_end[];					\
 const struct loop name = { run_##name, name##_access, name##_end }

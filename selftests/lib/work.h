@@ -11,7 +11,10 @@
 /* The instructions in one round of a loop. The first is its only access. */
 #define LOOP_OPS	5
 
-/* run() reaches one line after another of an area whose size is a power of two. */
+/*
+ * run() reaches one line after another of an area whose size is a power of two.
+ * It runs longer by whatever a hostile emulator keeps from being sampled.
+ */
 struct loop {
 	void (*run)(void *area, unsigned long size, unsigned long rounds);
 	const char *access;
@@ -44,7 +47,7 @@ void work(const struct loop *loop, unsigned long samples);
 long work_loads(long samples);
 /* work() with loads, under @depth more frames. */
 void nest(unsigned int depth, unsigned long samples);
-/* Runs about so many instructions, none of which reaches memory. */
+/* Runs about so many instructions, none of which reaches memory, and makes up for none. */
 void spin(unsigned long ops);
 /* Spends its time in the kernel. */
 long make_syscalls(long count);

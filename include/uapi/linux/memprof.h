@@ -16,25 +16,26 @@
 
 /*
  * Commands, with their @whom and @arg. "in" and "out" are marshalled buffers.
- * Numbers below 32 are perfctr's. New descriptors are close-on-exec.
+ * Numbers below 32 are perfctr's. New descriptors are close-on-exec. An argument
+ * shown as 0 must be 0, and one shown as - is ignored.
  */
 #define MEMPROF_ABI		0	/* -, __u32 * */
 #define MEMPROF_INFO		1	/* -, out memprof_info */
 #define MEMPROF_CPUS		2	/* -, memprof_cpu_mask *: the online CPUs */
 #define MEMPROF_CPUS_FORBIDDEN	3	/* -, memprof_cpu_mask *: never sampled */
-#define MEMPROF_CREAT		6	/* tid or 0, -; returns a context */
-#define MEMPROF_OPEN		7	/* tid or 0, -; returns a context */
+#define MEMPROF_CREAT		6	/* tid or 0, 0; returns a context */
+#define MEMPROF_OPEN		7	/* tid or 0, 0; returns a context */
 #define MEMPROF_READ_SUM	8	/* context or ring set, out memprof_sum */
-#define MEMPROF_UNLINK		9	/* context, - */
+#define MEMPROF_UNLINK		9	/* context, 0 */
 #define MEMPROF_CONTROL		10	/* context, in memprof_control */
-#define MEMPROF_IRESUME		11	/* context, - */
+#define MEMPROF_IRESUME		11	/* context, 0 */
 #define MEMPROF_READ_CONTROL	12	/* context, out memprof_control */
 #define MEMPROF_GLOBAL_CONTROL	16	/* ring set, in memprof_cpu_state; returns a count */
 #define MEMPROF_GLOBAL_READ	17	/* ring set, in (cpu) and out memprof_cpu_state */
-#define MEMPROF_GLOBAL_STOP	18	/* ring set, - */
+#define MEMPROF_GLOBAL_STOP	18	/* ring set, 0 */
 #define MEMPROF_GLOBAL_START	19	/* ring set, 0; returns the CPUs started */
-#define MEMPROF_RINGS_CREATE	32	/* -, in and out memprof_rings; returns a ring set */
-#define MEMPROF_RINGS_STOP	33	/* ring set, -: stops and releases all its contexts */
+#define MEMPROF_RINGS_CREATE	32	/* 0, in and out memprof_rings; returns a ring set */
+#define MEMPROF_RINGS_STOP	33	/* ring set, 0: stops and releases all its contexts */
 
 struct memprof_cpu_mask {
 	__u32 nrwords;	/* in: the room; out: the words needed, also with EOVERFLOW */
@@ -127,7 +128,7 @@ struct memprof_info {
 };
 
 /* memprof_control.flags */
-#define MEMPROF_F_INHERIT	0x0001	/* new threads and children get a copy */
+#define MEMPROF_F_INHERIT	0x0001	/* new threads and children get a copy; needs F_RINGS */
 #define MEMPROF_F_START_ON_EXEC	0x0002	/* neither samples nor run time until the next exec */
 #define MEMPROF_F_CYCLES	0x0004	/* IBS: the period counts cycles */
 #define MEMPROF_F_KERNEL	0x0008	/* privileged: kernel samples too */
@@ -136,7 +137,7 @@ struct memprof_info {
 #define MEMPROF_F_RINGS		0x0040	/* join the ring set rings_fd */
 #define MEMPROF_F_CGROUP	0x0080	/* global mode: only cgroup_fd and its descendants */
 #define MEMPROF_F_L3_MISS_ONLY	0x0100	/* hardware filter */
-#define MEMPROF_F_NO_TOTALS	0x0200	/* write no TOTALS record on leaving the ring set */
+#define MEMPROF_F_TOTALS	0x0200	/* write a TOTALS record on leaving; needs F_RINGS */
 
 /* Which samples go to the ring. The totals count the others too. */
 enum memprof_keep {
@@ -146,8 +147,8 @@ enum memprof_keep {
 };
 
 /* memprof_control.preserve: the totals that this CONTROL does not zero. */
-#define MEMPROF_PRESERVE_TIME		0x0001	/* the fields that end in _ns, and throttles */
-#define MEMPROF_PRESERVE_SAMPLES	0x0002	/* taken, kept, filtered, lost, unresolved */
+#define MEMPROF_PRESERVE_TIME		0x0001	/* run_ns to stalls */
+#define MEMPROF_PRESERVE_SAMPLES	0x0002	/* taken to unresolved */
 #define MEMPROF_PRESERVE_ACCESSES	0x0004	/* loads to levels */
 #define MEMPROF_PRESERVE_ALL		0x0007
 
@@ -185,24 +186,25 @@ struct memprof_sum {
 	__u64 run_ns;		/* 0: on a CPU while enabled */
 	__u64 throttled_ns;	/* 1: the part of it that the throttle left unsampled */
 	__u64 forbidden_ns;	/* 2: the part of it on forbidden CPUs */
-	__u64 handler_ns;	/* 3: spent taking samples, less interrupt entry and exit */
+	__u64 handler_ns;	/* 3: spent taking samples; for IBS, the whole NMI */
 	__u64 throttles;	/* 4 */
-	__u64 taken;		/* 5 */
-	__u64 kept;		/* 6 */
-	__u64 filtered;		/* 7 */
-	__u64 lost;		/* 8: the ring was full */
-	__u64 unresolved;	/* 9: timer ticks in user mode that gave no address */
-	__u64 loads;		/* 10 */
-	__u64 stores;		/* 11 */
-	__u64 local;		/* 12: the page was on the CPU's node */
-	__u64 remote;		/* 13 */
-	__u64 latency;		/* 14: cycles, summed over... */
-	__u64 latency_samples;	/* 15: ...the loads that had one */
-	__u64 levels[MEMPROF_MAX_LEVELS];	/* 16 */
-	__u64 state;		/* 17 */
-	__u64 members;		/* 18: a ring set's contexts now */
-	__u64 missed_threads;	/* 19: children of a ring set that could not inherit */
-	__u64 reserved[13];
+	__u64 stalls;		/* 5: lost interrupts; each left up to 4 ms unsampled */
+	__u64 taken;		/* 6 */
+	__u64 kept;		/* 7 */
+	__u64 filtered;		/* 8 */
+	__u64 lost;		/* 9: the ring was full */
+	__u64 unresolved;	/* 10: timer ticks in user mode that gave no address */
+	__u64 loads;		/* 11 */
+	__u64 stores;		/* 12 */
+	__u64 local;		/* 13: the page was on the CPU's node */
+	__u64 remote;		/* 14 */
+	__u64 latency;		/* 15: cycles, summed over... */
+	__u64 latency_samples;	/* 16: ...the loads that had one */
+	__u64 levels[MEMPROF_MAX_LEVELS];	/* 17 */
+	__u64 state;		/* 18 */
+	__u64 members;		/* 19: a ring set's contexts now */
+	__u64 missed_threads;	/* 20: children of a ring set that could not inherit */
+	__u64 reserved[12];
 };
 
 struct memprof_cpu_state {
@@ -280,7 +282,7 @@ enum memprof_record_type {
 	MEMPROF_RECORD_REMAP,
 	MEMPROF_RECORD_COMM,
 	MEMPROF_RECORD_FORK,
-	MEMPROF_RECORD_EXEC,	/* struct memprof_record_comm; the address space is new */
+	MEMPROF_RECORD_EXEC,	/* struct memprof_record_comm; new address space, one thread */
 	MEMPROF_RECORD_EXIT,
 	MEMPROF_RECORD_DETACH,	/* struct memprof_record alone: an exec gained privileges */
 	MEMPROF_RECORD_TOTALS,
@@ -402,7 +404,7 @@ struct memprof_record_fork {
 };
 
 /* memprof_record_exit.flags */
-#define MEMPROF_EXIT_LAST	0x0001	/* the process has no other live thread */
+#define MEMPROF_EXIT_LAST	0x0001	/* the process ends; others' EXITs may still follow */
 
 struct memprof_record_exit {
 	struct memprof_record record;
@@ -410,7 +412,7 @@ struct memprof_record_exit {
 	__u32 reserved;
 };
 
-/* A thread's totals as it leaves the ring set: by exit, UNLINK, CONTROL or RINGS_STOP. */
+/* With MEMPROF_F_TOTALS, as a thread leaves the ring set by exit, UNLINK, CONTROL or RINGS_STOP. */
 struct memprof_record_totals {
 	struct memprof_record record;
 	struct memprof_sum sum;

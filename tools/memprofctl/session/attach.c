@@ -26,6 +26,7 @@ static int take_over(pid_t tid)
 {
 	struct memprof_control control;
 	int context = memprof_open(tid);
+	bool stopped;
 
 	if (context < 0) {
 		/* Its owner has just removed it, or the thread is exiting. */
@@ -36,9 +37,13 @@ static int take_over(pid_t tid)
 			errno = EEXIST;
 		return -1;
 	}
-	if (!memprof_get_control(context, &control) && control.engine == MEMPROF_ENGINE_NONE)
-		return context;
+	stopped = !memprof_get_control(context, &control) && control.engine == MEMPROF_ENGINE_NONE;
+	/* Whoever made it may still hold a descriptor, so it is replaced and not reused. */
+	if (stopped)
+		memprof_unlink(context);
 	close(context);
+	if (stopped)
+		return memprof_create(tid);
 	errno = EEXIST;
 	return -1;
 }

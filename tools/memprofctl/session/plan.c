@@ -243,8 +243,8 @@ struct memprof_ring_set *plan_session(const struct session_config *config,
 		return NULL;
 	}
 	/* Only counting needs each thread's totals, and many exits at once would flood the ring. */
-	if (config->samples)
-		setup->control.flags |= MEMPROF_F_NO_TOTALS;
+	if (!config->samples && (control->flags & MEMPROF_F_RINGS))
+		control->flags |= MEMPROF_F_TOTALS;
 	setup->ring_size = shape.size[MEMPROF_RING_SAMPLES];
 	if (control->flags & MEMPROF_F_RINGS)
 		control->rings_fd = memprof_rings_fd(set);

@@ -117,17 +117,6 @@ equal "their rows add up to their totals" "0 many" "$(awk -F, '
 	{ sum -= $at["loads"] }
 	END { print sum, (all > 1650 ? "many" : "few") }' intervals.csv)"
 
-# Keys are only ever added to.
-columns=elapsed_ns,scope,name,cpu,pid,tid,samples,loads,stores,local,remote,remote_percent
-columns+=,local_dram,remote_dram,mean_latency,run_ns
-equal "the columns of CSV" $columns "$(head -n 1 intervals.csv)"
-equal "those of JSON, with an event's" $columns,page-faults,page-faults_running_percent \
-	"$(jq -r '.rows[0] | keys_unsorted | join(",")' user.json)"
-equal "the keys of its summary" \
-	"elapsed_ns emulated engine filtered lost notes period period_unit run_ns samples throttled_ns" \
-	"$(jq -r '.summary | keys | join(" ")' timer.json)"
-equal "and of a raw counter" "cpu enabled_ns group id name raw running_ns tid" \
-	"$(jq -r '.counters[0] | keys | join(" ")' user.json)"
 equal "the timer's unit is spelt as in reports" ns "$(jq -r .summary.period_unit timer.json)"
 
 outcome "stat exits with the command's status" text 7

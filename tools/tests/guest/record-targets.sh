@@ -35,9 +35,9 @@ targets() {
 	rec hotplug -c 16384 -a -- sh -c 'cd /sys/devices/system/cpu/cpu1
 		echo 0 >online && echo 1 >online && exec known cpu=1 map=1,1 load=1,4000000'
 
-	# Pids wrap round to 300, so each is used over a hundred times.
+	# Pids wrap round to 300, so each is used about ten times. soak/short-processes.sh has more.
 	echo 312 >/proc/sys/kernel/pid_max
-	rec global -c 16384 -a -- known forks=2000
+	rec global -c 16384 -a -- known forks="${MEMPROF_FORKS:-120}"
 }
 
 in_guest targets

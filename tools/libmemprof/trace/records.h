@@ -78,6 +78,7 @@ struct trace_totals {
 	u64 lost_touches;
 	u64 throttles, throttled_ns;
 	u64 run_ns;			/* CPU time under sampling */
+	u64 stalls;			/* interrupts that the processor lost */
 };
 
 /* Samples */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/rows.h"
 
-enum field_kind { FIELD_END, FIELD_NUMBER, FIELD_NAME, FIELD_LIST };
+enum field_kind { FIELD_END, FIELD_NUMBER, FIELD_NAME, FIELD_LIST, FIELD_MAY_END };
 
-/* The order of the fields is the format. New ones go at the end of a record. */
+/* The order of the fields is the format. New ones go at the end, after a MAY_END. */
 struct field {
 	u8 kind;
 	u16 offset;
@@ -26,6 +26,8 @@ struct machine_row {
 #define LIST(type, member, count, limit, item)						\
 	{ FIELD_LIST, offsetof(struct type, member), sizeof(*(*NOWHERE(type)).member),\
 	  offsetof(struct type, count), limit, item }
+/* An older row stops here, which leaves the rest zero. */
+#define MAY_END			{ FIELD_MAY_END }
 #define FIELDS(...)		((const struct field[]){ __VA_ARGS__, {} })
 #define PLAIN(type)		FIELDS({ FIELD_NUMBER, 0, sizeof(type) })
 
@@ -87,7 +89,8 @@ static const struct field *const layouts[NR_ROW_TYPES] = {
 	[ROW_NOTE] = FIELDS(NAME(trace_note, lack), NAME(trace_note, remedy)),
 	[ROW_TOTALS] = FIELDS(TOTAL(taken), TOTAL(kept), TOTAL(filtered), TOTAL(lost),
 			      TOTAL(lost_events), TOTAL(lost_heap), TOTAL(lost_touches),
-			      TOTAL(throttles), TOTAL(throttled_ns), TOTAL(run_ns)),
+			      TOTAL(throttles), TOTAL(throttled_ns), TOTAL(run_ns), MAY_END,
+			      TOTAL(stalls)),
 	[ROW_MODULE] = FIELDS(NUMBER(trace_module, id), NUMBER(trace_module, kind),
 			      NAME(trace_module, path),
 			      LIST(trace_module, build_id, build_id_size, TRACE_MAX_BUILD_ID,
@@ -242,8 +245,10 @@ static void take_fields(struct byte_source *in, const struct field *field, void 
 			take_number(in, place_of(record, field->offset), field->size);
 		else if (field->kind == FIELD_NAME)
 			*(const char **)place_of(record, field->offset) = take_name(in, keep);
-		else
+		else if (field->kind == FIELD_LIST)
 			take_list(in, field, record, keep);
+		else if (in->at == in->end)
+			return;
 	}
 }
 

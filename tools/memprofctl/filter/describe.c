@@ -69,6 +69,7 @@ static void summarise_recording(const struct trace_info *info, struct document *
 	document_set(document, "lost_touches", cell_count(totals->lost_touches));
 	document_set(document, "throttles", cell_count(totals->throttles));
 	document_set(document, "throttled_ns", cell_time(totals->throttled_ns));
+	document_set(document, "stalls", cell_if(totals->run_ns, cell_count(totals->stalls)));
 	document_set(document, "truncated", cell_bool(info->warning));
 	document_set(document, "engine", cell_text(machine->engine));
 	document_set(document, "emulated", cell_bool(machine->flags & TRACE_EMULATED));

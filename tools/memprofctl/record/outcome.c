@@ -123,6 +123,9 @@ static void warn_of_losses(const struct recorder *recorder)
 		msg_warning("throttled %s %s, which left %s of the run unsampled; raise -c",
 			    COUNT(totals->throttles), NOUN(totals->throttles, "time"),
 			    SHARE(totals->throttled_ns, totals->run_ns));
+	if (totals->stalls)
+		msg_warning("the processor lost %s %s, each leaving a CPU unsampled for up to 4 ms",
+			    COUNT(totals->stalls), NOUN(totals->stalls, "interrupt"));
 	if (recorder->written.samples)
 		return;
 	if (totals->taken)

@@ -109,6 +109,7 @@ static void write_totals(struct recorder *recorder)
 		.throttles = sum->throttles,
 		.throttled_ns = sum->throttled_ns,
 		.run_ns = sum->run_ns,
+		.stalls = sum->stalls,
 	};
 	trace_write_totals(recorder->writer, &recorder->totals);
 

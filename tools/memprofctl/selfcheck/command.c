@@ -134,10 +134,11 @@ static int check_machine(struct trial *trial, const struct memprof_info *info, b
 	for (int question = 0; question < NR_QUESTIONS; question++)
 		*good &= print_score(trial, question);
 	if (!memprof_read_sum(memprof_rings_fd(trial->rings), &sum) && sum.taken)
-		info_line("cost", "%llu ns a sample in the driver; throttled %s",
-			  sum.handler_ns / sum.taken, COUNTED(sum.throttles, "time", "times"));
+		info_line("cost", "%llu ns a sample by the driver's count; throttled %s; %s lost",
+			  sum.handler_ns / sum.taken, COUNTED(sum.throttles, "time", "times"),
+			  COUNTED(sum.stalls, "interrupt", "interrupts"));
 	if (cost)
-		info_line("", "%.0f ns a sample with the interrupt", cost);
+		info_line("", "%.0f ns a sample by timing the workload", cost);
 	return 0;
 }
 

@@ -216,8 +216,7 @@ static struct memprof_ring_set *create_rings(const struct session_config *config
 	do {
 		*shape = (struct memprof_rings){ .size = {
 			[MEMPROF_RING_SAMPLES] = config->samples ? options->ring_size ?: size : 0,
-			/* Who only counts needs room for the totals of 10,000 threads. */
-			[MEMPROF_RING_EVENTS] = config->samples ? size / 2 : size * 2,
+			[MEMPROF_RING_EVENTS] = size / 2,
 			[MEMPROF_RING_TOUCHES] = config->touches ? size / 2 : 0,
 		} };
 		set = memprof_rings_create(shape);
@@ -242,9 +241,6 @@ struct memprof_ring_set *plan_session(const struct session_config *config,
 		diagnose_refusal(ATTEMPT_RINGS, 0, error);
 		return NULL;
 	}
-	/* Only counting needs each thread's totals, and many exits at once would flood the ring. */
-	if (!config->samples && (control->flags & MEMPROF_F_RINGS))
-		control->flags |= MEMPROF_F_TOTALS;
 	setup->ring_size = shape.size[MEMPROF_RING_SAMPLES];
 	if (control->flags & MEMPROF_F_RINGS)
 		control->rings_fd = memprof_rings_fd(set);

@@ -161,6 +161,7 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	document_set(document, "elapsed_ns", cell_time(elapsed));
 	document_set(document, "run_ns", cell_time(whole->run_ns));
 	document_set(document, "throttled_ns", cell_time(whole->throttled_ns));
+	document_set(document, "stalls", cell_count(whole->stalls));
 	document_set(document, "emulated", cell_bool(cpu.emulated));
 	document_add_paragraph(document, STYLE_PLAIN,
 			       "Accesses are counted in samples, one for every %s %s. Elapsed: %s.",
@@ -179,6 +180,9 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	if (whole->lost)
 		document_add_note(document, "%s lost, and counted in the total alone; raise -c",
 				  COUNTED(whole->lost, "sample was", "samples were"));
+	if (whole->stalls)
+		document_add_note(document, "the processor lost %s, each leaving a CPU uncounted for up to 4 ms",
+				  COUNTED(whole->stalls, "interrupt", "interrupts"));
 	if (whole->throttled_ns)
 		document_add_note(document, "the kernel throttled sampling for %s, so the counts are too low; raise -c",
 				  READABLE(cell_time(whole->throttled_ns)));

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# record among programs that crash, fork without end or spoil its memory, and other users' links.
+# record on hostile IBS, among programs that crash, fork without end or spoil its memory, and among
+# other users' links.
 # Functions run in the guest, and what is in single quotes is for awk or another shell.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016,SC2086,SC2317
 # shellcheck source=tools/tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 # shellcheck source=tools/tests/lib/record.sh
@@ -12,8 +13,11 @@ hostile() {
 	local user=(setpriv --reuid 1000 --regid 1000 --clear-groups) theirs=/dev/shm/theirs
 	local recorder births
 
-	rec crash --all-user -c 1024 -- sh -c 'known map=1,1 load=1,300000; exec heapwork crash 11' >/dev/null
-	rec stale --all-user --no-heap -c 1024 --keep all -- known map=1,1 load=1,300000
+	rec crash --all-user -c 1024 -- sh -c 'known map=1,1 load=1,3000000; exec heapwork crash 11' >/dev/null
+	memprofctl stat -c 1024 --format json -- known map=1,1 load=1,3000000 >stalls.json
+	attempt stale "${user[@]}" memprofctl record -o /tmp/stale.data --no-heap -c 1024 --keep all -- \
+		known cpu=0 map=1,1 map=2,0 thread name=1 load=1,1500000 end name=2 store=2,1500000
+	cp /tmp/stale.data .
 	rec lie --all-user -- heapwork lie
 	rec cut --all-user -- heapwork cut >/dev/null
 	rec scribble --all-user -c 4096 -- heapwork scribble 1 5000
@@ -50,7 +54,7 @@ hostile() {
 	grep -r . /dev/shm/ours $theirs/kept.old >left
 }
 
-MEMPROF_SEED=1 in_guest hostile --hostile=stale-fields
+MEMPROF_SEED=1 in_guest hostile --hostile
 
 # readable TITLE NAME: the trace is whole, and its objects can be reported on.
 readable() {
@@ -63,7 +67,14 @@ share "with the samples before the crash" 99 crash 'slot == 1' 'fn == "known_loa
 
 share "stale registers give an op without an access no address, node or level" 100 stale \
 	'op == "other"' 'addr phys mem_node level latency == ""'
-share "and spoil no load" 99 stale 'fn == "known_load" && op == "load"' 'slot == 1 && mem_node == 1'
+share "each access has its own thread and node" 100 stale known \
+	'comm == "known-" slot && (mem_node == "" || mem_node == slot % 2)'
+equal "an ordinary user gets no kernel address" 0 \
+	"$(count stale 'ip ~ /^0xffff............$/ || addr ~ /^0xffff............$/ || phys != ""')"
+# One of 512 is lost, and 14,000 are raised.
+matches "lost interrupts are reported" 'processor lost [0-9]+ interrupt' "$(<crash.err)"
+between "and are in the trace" 1 1000 "$(summary crash stalls)"
+between "and in stat's summary" 1 1000 "$(jq .summary.stalls stalls.json)"
 
 outcome "a program that lies in the shared memory" lie 0 'lost 261 heap events'
 outcome "one that tries to cut it" cut 0 wrote

@@ -29,9 +29,12 @@ try fam10h 1 ""
 try fam15h 2 "" --cpuless-nodes 1
 # So many CPUs get a reader on each node.
 try zen3 1 "" --cpus 8
+# A model that the driver has never heard of.
+try future 1 ""
 try zen5 1 "--l3-miss-only --min-latency 384"
 share "the processor's filters keep slow loads alone" 100 filter 1 'latency >= 384'
 
+# shellcheck disable=SC2086
 without_ibs() {
 	rec ibs --engine ibs -- true
 	rec timer -c 4096 --no-heap -- known cpu=0 map=1,1 load=1,30000000

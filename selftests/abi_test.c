@@ -50,7 +50,8 @@ TEST_F(abi, an_unused_argument_must_be_zero)
 	int context = must(creat_context(0)), set = rings_open(0, 0, 0)->fd;
 	const int calls[][2] = {
 		{ MEMPROF_CREAT, fork_puppet().tid }, { MEMPROF_OPEN }, { MEMPROF_UNLINK, context },
-		{ MEMPROF_IRESUME, context }, { MEMPROF_GLOBAL_STOP, set }, { MEMPROF_RINGS_STOP, set },
+		{ MEMPROF_IRESUME, context }, { MEMPROF_GLOBAL_STOP, set },
+		{ MEMPROF_RINGS_STOP, set },
 	};
 	struct buffer b = { .wrsize = MEMPROF_MAX_WORDS };
 

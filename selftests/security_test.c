@@ -239,6 +239,15 @@ TEST_F(descriptors, a_context_that_a_user_has_opened_never_gets_privileged_data)
 	EXPECT_EQ(0, try_context(0, KERNEL()));
 }
 
+TEST_F(descriptors, a_context_that_was_privileged_stays_closed_to_a_user)
+{
+	stop(start(0, KERNEL()));
+	act_as(ALICE, 0);
+	EXPECT_EQ(-EACCES, open_context(0));
+	act_as(ALICE, CAP(PERFMON));
+	EXPECT_LE(0, open_context(0));
+}
+
 TEST_F(descriptors, a_ring_set_is_joined_only_by_its_user)
 {
 	struct rings *r = (act_as(ALICE, 0), rings_open(16 * KIB, 0, 0));

@@ -57,7 +57,8 @@ unsigned int memprof_walk_callers(u64 *callers, unsigned int room, bool from_ker
 		callers[count++] = regs->ip;
 
 	/* Code without frame pointers leaves anything in the register: frames must go up. */
-	while (count < room && address >= floor && read_frame(&frame, address, wide, &checked_end)) {
+	while (count < room && address >= floor &&
+	       read_frame(&frame, address, wide, &checked_end)) {
 		if (!frame.return_address || frame.return_address >= TASK_SIZE_MAX)
 			break;
 		callers[count++] = frame.return_address;

@@ -8,7 +8,8 @@
  *
  * The mutex nests inside exec_update_lock and the mmap lock, so user memory is
  * never touched under it, and neither is the CPU hotplug lock taken. A profiled
- * thread needs it to exit, so nothing under it may wait for the OOM killer.
+ * thread needs it to exit, so nothing under it may wait for the OOM killer or be
+ * charged to a memory cgroup, which can make the holder sleep for seconds.
  */
 #ifndef MEMPROF_CONTEXT_H
 #define MEMPROF_CONTEXT_H
@@ -21,8 +22,6 @@
 
 #define MEMPROF_READY		(-1)
 #define MEMPROF_STOPPED		(-2)
-
-#define MEMPROF_GFP_LOCKED	(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 #define MEMPROF_PRIVILEGED_FLAGS	(MEMPROF_F_KERNEL | MEMPROF_F_PHYS)
 
@@ -46,6 +45,7 @@
  * @cpu: global mode's CPU, else -1
  * @descriptors: how many are open
  * @exposed: one without privileges has been opened, and its holder may keep @page for ever
+ * @privileged: it has sampled with privileges, which its totals may still show
  * @member: in the ring set's list
  * @signal_due: an overflow has not been signalled yet
  * @signal_queued: @signal_work is on the thread's list
@@ -74,6 +74,7 @@ struct memprof_context {
 	int cpu;
 	unsigned int descriptors;
 	bool exposed;
+	bool privileged;
 	struct list_head member;
 
 	bool signal_due;

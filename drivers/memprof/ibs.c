@@ -201,6 +201,8 @@ static void ibs_stop(struct memprof_context *ctx)
 {
 	u64 ctl;
 
+	if (!this_cpu_read(owner))
+		return;
 	if (this_cpu_read(late_nmis) < MAX_LATE_NMIS)
 		this_cpu_inc(late_nmis);
 	/* From here on an NMI is claimed, and neither takes a sample nor re-arms. */

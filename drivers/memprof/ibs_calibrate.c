@@ -3,6 +3,7 @@
 
 #include <linux/memprof.h>
 #include <linux/sort.h>
+#include <asm/tsc.h>
 
 #include "cpu.h"
 #include "engine.h"
@@ -12,6 +13,11 @@
 /* The sample is due once the loop has been reached, also with lockdep on the way. */
 #define LEAD_OPS	4096
 #define MAX_SPINS	20000
+
+/* The result lasts until the next boot, so a disturbed run must not do much harm. */
+#define MAX_RETURN_OPS	4096
+#define MAX_NMI_US	10
+#define ASSUMED_NMI_US	1
 
 /* Under memprof_mutex. The probe may not see the kernel, so each of its samples is filtered. */
 static struct memprof_context probe;
@@ -81,20 +87,24 @@ static u32 typical(u32 *values, int count)
 
 struct ibs_nmi_cost memprof_ibs_calibrate(void)
 {
-	struct ibs_nmi_cost cost = {};
+	u32 microsecond = tsc_khz / USEC_PER_MSEC;
+	struct ibs_nmi_cost cost = { .cycles = ASSUMED_NMI_US * microsecond };
 	int round, good = 0;
 
 	probe.hardware = CTL_ENABLE | CTL_COUNT_OPS | ctl_period(NARROW_MAX_PERIOD);
 	for (round = 0; round < ROUNDS; round++) {
 		/* A difference below zero has wrapped. */
-		if (run_round(&ops[good], &cycles[good]) && ops[good] <= U16_MAX &&
+		if (run_round(&ops[good], &cycles[good]) && ops[good] <= S32_MAX &&
 		    cycles[good] <= S32_MAX)
 			good++;
 		cond_resched();
 	}
-	if (good) {
-		cost.return_ops = DIV_ROUND_CLOSEST(typical(ops, good), 16) * 16;
-		cost.cycles = typical(cycles, good);
+	if (good >= ROUNDS / 4) {
+		/* Down, since the count includes the last few ops of the loop. */
+		cost.return_ops = round_down(min(typical(ops, good), MAX_RETURN_OPS), 16);
+		cost.cycles = min(typical(cycles, good), MAX_NMI_US * microsecond);
 	}
+	pr_info("an NMI adds %u cycles, and returns in %u ops (%d of %d rounds)\n",
+		cost.cycles, cost.return_ops, good, ROUNDS);
 	return cost;
 }

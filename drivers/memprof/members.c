@@ -9,7 +9,10 @@
 #include "members.h"
 #include "virtual.h"
 
-DEFINE_XARRAY_FLAGS(memprof_watches, XA_FLAGS_ACCOUNT);
+/* Under the mutex. There is at most one watch for each context, and that is charged. */
+#define WATCH_GFP	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+DEFINE_XARRAY(memprof_watches);
 struct memprof_watch __rcu *memprof_global_watch;
 
 static struct memprof_watch *next_watch(struct memprof_watch *watch)
@@ -29,11 +32,11 @@ int memprof_watch(struct memprof_ringset *set, struct task_struct *task)
 		}
 	}
 
-	watch = kmalloc(sizeof(*watch), MEMPROF_GFP_LOCKED);
+	watch = kmalloc(sizeof(*watch), WATCH_GFP);
 	if (!watch)
 		return -ENOMEM;
 	*watch = (struct memprof_watch){ .next = RCU_INITIALIZER(first), .set = set, .threads = 1 };
-	err = xa_err(xa_store(&memprof_watches, task->tgid, watch, MEMPROF_GFP_LOCKED));
+	err = xa_err(xa_store(&memprof_watches, task->tgid, watch, WATCH_GFP));
 	if (err)
 		kfree(watch);
 	return err;

@@ -6,6 +6,7 @@
 
 #include <linux/memory_hotplug.h>
 #include <linux/mm.h>
+#include <asm/tlbflush.h>
 
 #include "user_pages.h"
 
@@ -30,7 +31,8 @@ bool memprof_find_page(unsigned long address, struct memprof_page *page)
 	pte_t pte;
 
 	lockdep_assert_irqs_disabled();
-	if (address >= TASK_SIZE_MAX)
+	/* While another mm is loaded, those who free this one's tables do not wait for us. */
+	if (address >= TASK_SIZE_MAX || !nmi_uaccess_okay())
 		return false;
 
 	pgdp = pgd_offset(current->mm, address);

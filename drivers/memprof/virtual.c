@@ -97,6 +97,7 @@ static int install(struct memprof_context *ctx, const struct memprof_control *co
 
 	shut_down(ctx);
 	memprof_zero_totals(ctx, control->preserve);
+	ctx->privileged |= control->flags & MEMPROF_PRIVILEGED_FLAGS;
 	if (control->engine)
 		memprof_enable(ctx, control);
 	if (set)
@@ -128,21 +129,22 @@ static int handle_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct memprof_context *ctx = ((struct memprof_handle *)file->private_data)->ctx;
 	int err = memprof_prepare_mapping(vma, 1, false);
+	struct memprof_state_page *page;
 
 	if (err)
 		return err;
 
+	page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (!page)
+		return -ENOMEM;
 	scoped_guard(mutex, &memprof_mutex) {
 		if (!ctx->page) {
-			void *page = (void *)get_zeroed_page(MEMPROF_GFP_LOCKED);
-
-			if (!page)
-				return -ENOMEM;
 			memprof_stop(ctx);
-			ctx->page = page;
+			swap(ctx->page, page);
 			memprof_start(ctx);
 		}
 	}
+	free_page((unsigned long)page);
 	return vm_insert_page(vma, vma->vm_start, virt_to_page(ctx->page));
 }
 
@@ -174,7 +176,7 @@ static int may_open(struct memprof_context *ctx, const struct memprof_rights *ri
 {
 	if (!ctx)
 		return -ENOENT;
-	if ((ctx->control.flags & MEMPROF_PRIVILEGED_FLAGS) && !rights->privileged)
+	if (ctx->privileged && !rights->privileged)
 		return -EACCES;
 	return ctx->set && !memprof_caller_has(&ctx->set->rights) ? -EACCES : 0;
 }

@@ -4,15 +4,22 @@
 
 SUITE(switching, NEEDS_IBS);
 
-#define TURNS	3000
+#define TURNS		3000
+#define TURN_PERIOD	(4 * PERIOD)
 
-/* Each turn is far shorter than the period. */
+/*
+ * Each turn is shorter than the period. Every other one has a random length, or
+ * turns that add up to a multiple of the period would keep in step with it.
+ */
 static long take_turns(long rounds)
 {
 	static char line[LINE];
+	unsigned int seed = rounds;
 
 	for (int turn = 0; turn < TURNS; turn++) {
 		loads.run(line, LINE, rounds);
+		sched_yield();
+		spin(64 + rand_r(&seed) % TURN_PERIOD);
 		sched_yield();
 	}
 	return 0;
@@ -21,19 +28,19 @@ static long take_turns(long rounds)
 /* At worst the counts are Poisson's, and 15% is over six deviations of the smaller. */
 TEST_F(switching, brief_turns_are_sampled_in_proportion)
 {
-	const long period = 4 * PERIOD, rounds[] = { 450, 750 };
+	const long rounds[] = { 450, 750 };
 	struct puppet threads[] = { thread_puppet(), thread_puppet() };
 	struct rings *r = rings_open(2 * MIB, 0, 0);
 
 	for (int i = 0; i < 2; i++)
-		start(threads[i].tid, IBS(INTO(r, 0), .period = period));
+		start(threads[i].tid, IBS(INTO(r, 0), .period = TURN_PERIOD));
 	for (int i = 0; i < 2; i++)
 		tell(&threads[i], take_turns, rounds[i]);
 	for (int i = 0; i < 2; i++)
 		answer(&threads[i]);
 	EXPECT_EQ(0, finish(r).lost);
 	for (int i = 0; i < 2; i++)
-		EXPECT_NEAR(TURNS * rounds[i] * LOOP_OPS / period,
+		EXPECT_NEAR(TURNS * rounds[i] * LOOP_OPS / TURN_PERIOD,
 			    samples_in(r, &loads, threads[i].tid), 15);
 }
 
@@ -253,6 +260,7 @@ TEST_F(crowd, ten_thousand_threads_need_two_descriptors)
 	struct memprof_sum sum;
 	struct stat tasks;
 
+	set("/proc/sys/kernel/threads-max", "30000");
 	must(pipe(gate));
 	start(0, SPARSE(INTO(r, MEMPROF_F_INHERIT | MEMPROF_F_TOTALS), .period = 64 * PERIOD));
 	for (int i = 1; i <= CROWD; i++)

@@ -1,13 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What must hold on hardware that misbehaves, on each processor, and the races.
+# The kselftest suite on each processor while it misbehaves, and the races on four nodes.
 # shellcheck source=tools/tests/lib/selftests.sh
 . "$(dirname "$0")/../lib/selftests.sh"
 
-export MEMPROF_SEED=1 MEMPROF_ROUNDS=4
+export MEMPROF_SEED=${FUZZ_SEED:-1}
 for cpu in fam10h fam15h zen3 zen4 zen5; do
-	selftests "hostile $cpu" --cpu $cpu --hostile -- invariants_test
+	selftests "hostile $cpu" --cpu $cpu --hostile -- "${SUITE[@]}"
+	boot "hostile $cpu, suspend" --cpu $cpu --hostile --initramfs -- "$BUILD/selftests/suspend_test"
 done
-selftests "hostile, 4 nodes" --nodes 4 --memory 256M --hostile -- stress_test
+MEMPROF_ROUNDS=4 selftests "hostile, 4 nodes" --nodes 4 --memory 256M --hostile -- stress_test
 
 finish

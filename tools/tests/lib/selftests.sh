@@ -5,6 +5,12 @@
 # shellcheck source=tools/tests/lib/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 
+# Every program but suspend_test, which needs a machine of its own, and faults_test, which needs the
+# debug kernel. Lockdown cannot be undone, so it comes last.
+# shellcheck disable=SC2016,SC2034
+read -ra SUITE < <(make -s -f "$TOP/selftests/programs.mk" \
+	--eval 'list: ; @echo $(SELFTESTS) $(SELFTESTS_32) lockdown_test' list)
+
 # relay LABEL: reads the harness's or KUnit's output. A skip fails, and so does a broken plan.
 relay() {
 	local line program='' notes=() planned=0 seen=0 result='^(not )?ok [0-9]+ (.*)'

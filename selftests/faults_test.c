@@ -81,6 +81,80 @@ TEST_F(faults, creat_leaves_no_context)
 	EXPECT_LE(3, fail_each(create_context, check_context));
 }
 
+static long open_own_context(void)
+{
+	return open_context(0);
+}
+
+static void close_it(long fd)
+{
+	close(fd);
+}
+
+/* The ring set dismisses only a context that counts no descriptor. */
+TEST_F(faults, open_leaves_no_descriptor)
+{
+	rings = rings_open(0, 0, 0);
+	close(start(0, SPARSE(INTO(rings, 0))));
+	EXPECT_LE(2, fail_each(open_own_context, close_it));
+	finish(rings);
+	EXPECT_EQ(-ENOENT, open_context(0));
+}
+
+static long read_everything(void)
+{
+	struct buffer b = { .wrsize = MEMPROF_MAX_WORDS };
+	struct memprof_cpu_state state;
+
+	return memprof(MEMPROF_INFO, 0, &b) ?: memprof(MEMPROF_READ_SUM, context, &b) ?:
+	       memprof(MEMPROF_READ_CONTROL, context, &b) ?: global_read(rings->fd, 0, &state);
+}
+
+static void check_enabled(long err)
+{
+	require(read_sum(context).state == MEMPROF_STATE_ENABLED && ibs_enabled(0));
+}
+
+TEST_F(faults, reading_leaves_sampling_on)
+{
+	rings = rings_open(0, 0, 0);
+	context = start(0, SPARSE());
+	EXPECT_LE(8, fail_each(read_everything, check_enabled));
+}
+
+static int program, nameless;
+
+static long map_a_file(void)
+{
+	return try_map(program, PAGE, PROT_READ, MAP_PRIVATE, 0);
+}
+
+static void check_name(long err)
+{
+	int maps = 0;
+
+	drain(rings);
+	for_each_record(rings, MEMPROF_RECORD_MAP, memprof_record_map, map) {
+		require(!map->name[0] == !!(map->flags & MEMPROF_MAP_NAME_LOST));
+		nameless += !map->name[0];
+		maps++;
+	}
+	require(maps == !err);
+	forget(rings);
+}
+
+TEST_F(faults, a_mapping_is_reported_even_without_its_name)
+{
+	rings = rings_open(0, 16 * KIB, 0);
+	program = open_program("target");
+	allow_faults();
+	start(0, SPARSE(INTO(rings, 0)));
+	/* As with a fork, one sweep can step over our allocation. */
+	for (int sweep = 0; sweep < 8; sweep++)
+		fail_each(map_a_file, check_name);
+	EXPECT_LT(0, nameless);
+}
+
 static long create_rings(void)
 {
 	struct memprof_rings shape = { .size = { 16 * KIB, 16 * KIB } };

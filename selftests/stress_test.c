@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Races, random calls and failed allocations. The kernel's log is the first
- * judge; after each case the counts must add up and the hardware must be off.
+ * Races and random calls. The kernel's log is the first judge; after each case
+ * the counts must add up and the hardware must be off.
  * MEMPROF_ROUNDS multiplies the work, and MEMPROF_SEED changes the choices.
  */
 #include "lib/suite.h"
@@ -150,6 +150,42 @@ static long compete(long stream)
 	return 0;
 }
 
+/* Takes what threads it can into small rings, and reads them until it is killed. */
+static long read_victims(long unused)
+{
+	struct rings *r = rings_open(16 * KIB, 16 * KIB, 0);
+
+	for (;; nap()) {
+		int tid = __atomic_load_n(&race->victims[below(SLOTS)], __ATOMIC_RELAXED);
+		int context = tid ? creat_context(tid) : -ESRCH;
+
+		if (context >= 0) {
+			control(context, IBS(INTO(r, MEMPROF_F_INHERIT), .period = 8 * PERIOD));
+			close(context);
+		}
+		discard(r);
+	}
+	return 0;
+}
+
+static long stop_and_kill_readers(long stream)
+{
+	for (seed(stream); !is_over();) {
+		struct puppet reader = fork_puppet();
+		int status;
+
+		tell(&reader, read_victims, 0);
+		usleep(below(50000));
+		must(kill(reader.tid, SIGSTOP));
+		usleep(below(50000));
+		must(kill(reader.tid, SIGKILL));
+		must(waitpid(reader.tid, &status, 0));
+		require(WIFSIGNALED(status));
+		close(reader.socket);
+	}
+	return 0;
+}
+
 static long unplug(long unused)
 {
 	for (; !is_over(); usleep(200000)) {
@@ -159,9 +195,11 @@ static long unplug(long unused)
 	return 0;
 }
 
-TEST_F(races, commands_against_fork_exec_exit_hotplug_and_perf)
+TEST_F(races, commands_against_fork_exec_exit_hotplug_perf_and_dying_readers)
 {
-	long (*const roles[])(long) = { breed, breed, breed, meddle, meddle, compete, unplug };
+	long (*const roles[])(long) = {
+		breed, breed, breed, meddle, meddle, compete, stop_and_kill_readers, unplug
+	};
 	struct puppet puppets[ARRAY_SIZE(roles)];
 	struct pollfd breeders[3];
 	struct memprof_sum sum;

@@ -7,7 +7,8 @@
 export MEMPROF_SEED=${FUZZ_SEED:-1}
 for cpu in fam10h fam15h zen3 zen4 zen5; do
 	selftests "hostile $cpu" --cpu $cpu --hostile -- "${SUITE[@]}"
-	boot "hostile $cpu, suspend" --cpu $cpu --hostile --initramfs -- "$BUILD/selftests/suspend_test"
+	boot "hostile $cpu, suspend" --cpu $cpu --hostile --nodes 4 --memory 256M --initramfs -- \
+		"$BUILD/selftests/suspend_test"
 done
 MEMPROF_ROUNDS=4 selftests "hostile, 4 nodes" --nodes 4 --memory 256M --hostile -- stress_test
 

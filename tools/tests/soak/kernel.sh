@@ -19,13 +19,14 @@ for scan in 1 2; do echo scan >/sys/kernel/debug/kmemleak || status=1; done
 cat /sys/kernel/debug/kmemleak >leaks || status=1
 exit $status'
 
-for ((boots = 0; boots == 0 || SECONDS < ${FUZZ_SECONDS:-0}; boots++, MEMPROF_SEED++)); do
+for ((boots = cases = 0; boots == 0 || SECONDS < ${FUZZ_SECONDS:-0}; boots++, MEMPROF_SEED++)); do
 	cpu=${processors[boots % ${#processors[@]}]}
 	rm -f leaks
 	boot "$cpu, seed $MEMPROF_SEED" --kernel debug --append kmemleak=on --cpu "$cpu" --hostile \
 		--icount --nodes 4 --memory 512M --timeout 7200 -- sh -c "$script" "$BUILD/selftests" \
 		stress_test faults_test invariants_test
+	cases=$((cases + $(grep -c '^ok' output)))
 	equal "$cpu, seed $MEMPROF_SEED: nothing has leaked" "" "$(cat leaks 2>&1)"
 done
-echo "# soak: kernel: $boots boots in $SECONDS second(s)"
+echo "# soak: kernel: $boots boots and $cases cases in $SECONDS second(s)"
 finish

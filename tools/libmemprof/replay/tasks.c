@@ -256,6 +256,7 @@ void tasks_sweep(struct tasks *tasks)
 		}
 	}
 	tasks->processes.count = kept;
+	tasks->swept_to = kept + tasks->threads.count;
 }
 
 void tasks_free(struct tasks *tasks)

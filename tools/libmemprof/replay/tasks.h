@@ -45,6 +45,7 @@ struct tasks {
 	DECLARE_VEC(struct trace_module, modules);
 	struct hashmap by_module;
 	struct strtab strings;
+	size_t swept_to;	/* how many tasks the last sweep left */
 };
 
 /* Copies a module's segments. It must come before the TRACE_MAP events that name it. */
@@ -75,6 +76,16 @@ static inline struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32
  * task's address or id across it, those in a space_range included.
  */
 void tasks_sweep(struct tasks *tasks);
+
+#define TASKS_SWEEP_SLACK 8192
+
+/* Whether a sweep is worth its time. Whoever follows a live machine must ask, or grow for ever. */
+static inline bool tasks_need_sweep(const struct tasks *tasks)
+{
+	return tasks->processes.count + tasks->threads.count >=
+	       2 * tasks->swept_to + TASKS_SWEEP_SLACK;
+}
+
 void tasks_free(struct tasks *tasks);
 
 #endif

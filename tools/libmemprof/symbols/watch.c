@@ -5,7 +5,6 @@
 #include "symbols/worker.h"
 
 #define RECENT_BITS 14
-#define SWEEP_SLACK 8192
 /* The kernel's image and its modules on x86-64. Its other data has no symbols. */
 #define KERNEL_IMAGE 0xffffffff80000000ULL
 #define KERNEL_VIEW U64_MAX
@@ -20,7 +19,6 @@ enum seen_kind {
 
 struct symbol_watch {
 	struct tasks tasks;
-	size_t swept_to;		/* how many the last sweep left */
 	struct modules modules;
 	struct symbol_worker *worker;
 	struct hashmap asked;		/* address in a module; twice the module, plus 1 for data */
@@ -205,13 +203,9 @@ static bool brings_code(struct symbol_watch *watch, const struct trace_event *ev
 /* A program may fork without end. */
 static void forget_the_dead(struct symbol_watch *watch)
 {
-	struct tasks *tasks = &watch->tasks;
-
-	if (likely(tasks->processes.count + tasks->threads.count <
-		   2 * watch->swept_to + SWEEP_SLACK))
+	if (likely(!tasks_need_sweep(&watch->tasks)))
 		return;
-	tasks_sweep(tasks);
-	watch->swept_to = tasks->processes.count + tasks->threads.count;
+	tasks_sweep(&watch->tasks);
 	vec_free(&watch->views);
 	watch->process = NULL;
 }

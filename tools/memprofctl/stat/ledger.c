@@ -147,6 +147,9 @@ void ledger_clear(struct ledger *ledger)
 	hashmap_clear(&ledger->by_key);
 	free(ledger->total.readings);
 	ledger->total = (struct ledger_row){};
+	/* Only now does no row hold a thread's id. */
+	if (tasks_need_sweep(&ledger->tasks))
+		tasks_sweep(&ledger->tasks);
 }
 
 void ledger_free(struct ledger *ledger)

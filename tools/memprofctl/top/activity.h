@@ -13,27 +13,38 @@ enum view {
 	NR_VIEWS
 };
 
+/* A view that is full drops the half with the fewest samples. The totals keep those. */
+#define ACTIVITY_MAX_ROWS 32768
+
 struct activity_row {
 	struct tally tally;
-	const struct task_thread *thread;	/* the first that was sampled */
-	/* Of a mapping, which may be gone by the time that it is shown. */
+	u64 key;
+	u32 id;			/* a tid in the view of threads, else a pid */
+	u32 pid;
+	/* Copies, since a task or a mapping may be gone by the time that it is shown. */
 	const char *name;
-	u64 start, size;
+	u64 start, size;	/* of a mapping */
+};
+
+struct activity_view {
+	DECLARE_VEC(struct activity_row, rows);
+	struct hashmap by_key;		/* key and id */
 };
 
 /* All zeros is empty. */
 struct activity {
 	struct tally total;
 	struct node_matrix matrix;
-	struct {
-		DECLARE_VEC(struct activity_row, rows);
-		struct hashmap by_key;
-	} views[NR_VIEWS];
+	struct activity_view views[NR_VIEWS];
 };
 
-/* The rows point into @tasks. */
+/* Applies @event, and now and then forgets the tasks that have ended. Their rows stay. */
+void activity_follow(struct tasks *tasks, const struct trace_event *event);
+/* The rows' names are among the strings of @tasks. */
 void activity_add(struct activity *activity, struct tasks *tasks,
 		  const struct replay_sample *sample);
+/* Gives the rows of the tasks that are still known their present names. */
+void activity_update_names(struct activity *activity, const struct tasks *tasks);
 /* Leaves it empty. */
 void activity_free(struct activity *activity);
 

@@ -53,15 +53,13 @@ static void add_columns(struct table *table, enum view view)
 
 static void add_row(struct table *table, const struct activity_row *row, enum view view)
 {
-	const struct task_process *process = row->thread->process;
-	const char *const names[NR_VIEWS] = { process->comm, row->thread->comm, row->name };
 	const struct tally *tally = &row->tally;
 
 	table_add(table, cell_count(tally->remote));
-	table_add(table, cell_id((s32)(view == VIEW_THREADS ? row->thread->tid : process->pid)));
-	table_add(table, cell_text(names[view]));
+	table_add(table, cell_id((s32)row->id));
+	table_add(table, cell_text(row->name));
 	if (view == VIEW_THREADS)
-		table_add(table, cell_id((s32)process->pid));
+		table_add(table, cell_id((s32)row->pid));
 	if (view == VIEW_MAPPINGS) {
 		table_add(table, cell_if(row->size, cell_address(row->start)));
 		table_add(table, cell_if(row->size, cell_bytes(row->size)));

@@ -82,7 +82,7 @@ static void take_records(struct top *top)
 	while ((record = session_next(top->session))) {
 		if (record->header.type != MEMPROF_RECORD_SAMPLE) {
 			if (convert_event(record, &event))
-				tasks_apply(&top->tasks, &event);
+				activity_follow(&top->tasks, &event);
 		} else if (!state.paused) {
 			convert_sample((const void *)record, false, &sample.raw);
 			activity_add(&top->current.activity, &top->tasks, &sample);
@@ -112,10 +112,11 @@ static bool advance(struct top *top, u64 time)
 
 static void draw(struct top *top)
 {
-	const struct stretch *shown = state.cumulative ? &top->all : &top->last;
+	struct stretch *shown = state.cumulative ? &top->all : &top->last;
 	struct frame frame = { &shown->activity, &top->machine, shown->end - shown->start };
 	struct memprof_sum sum;
 
+	activity_update_names(&shown->activity, &top->tasks);
 	session_sum(top->session, &sum);
 	frame.lost = sum.lost;
 	frame.throttled = sum.throttles;

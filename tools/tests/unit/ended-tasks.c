@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording of a program that forks without end holds only what is alive. */
+/* While a program forks without end, record, top and stat hold only what is alive. */
 #include <fcntl.h>
 #include <malloc.h>
 
 #include "replay/tasks.h"
+#include "stat/ledger.h"
 #include "symbols/watch.h"
 #include "tests/lib/tap.h"
+#include "top/activity.h"
 
 #define ROOT	100
 #define BIRTHS	200000
@@ -89,9 +91,82 @@ static void test_watch(void)
 	trace_writer_close(writer, NULL, &error);
 }
 
+static void sample_in(struct activity *activity, struct tasks *tasks, u32 pid)
+{
+	activity_add(activity, tasks,
+		     &(struct replay_sample){ .raw = { .pid = pid, .tid = pid, .addr = 4096 } });
+}
+
+static bool has_one_row(const struct activity_view *view, u32 pid, const char *name, u64 samples)
+{
+	size_t found = 0, right = 0;
+
+	vec_for_each(row, &view->rows) {
+		found += row->pid == pid;
+		right += row->pid == pid && row->tally.samples == samples &&
+			 !strcmp(row->name, name);
+	}
+	return found == 1 && right == 1;
+}
+
+static void test_top(void)
+{
+	struct trace_event early = birth(2, 2, 1), root = birth(ROOT, ROOT, 1), end = death(2, 2);
+	size_t before = in_use(), full = 0;
+	struct activity activity = {};
+	struct tasks tasks = {};
+
+	early.task.comm = "early";
+	root.task.comm = "root";
+	activity_follow(&tasks, &early);
+	activity_follow(&tasks, &root);
+	sample_in(&activity, &tasks, 2);
+	sample_in(&activity, &tasks, 2);
+	activity_follow(&tasks, &end);
+	for (u32 id = ROOT + 1; id <= ROOT + BIRTHS; id++) {
+		struct trace_event born = birth(id, id, ROOT), dead = death(id, id);
+
+		activity_follow(&tasks, &born);
+		sample_in(&activity, &tasks, id);
+		sample_in(&activity, &tasks, ROOT);
+		activity_follow(&tasks, &dead);
+		if (id == ROOT + ACTIVITY_MAX_ROWS)
+			full = in_use();
+	}
+	printf("# top holds %zu KiB\n", (in_use() - before) >> 10);
+	check(in_use() < full + BUDGET, "top stops growing");
+	check(activity.total.samples == 2 * BIRTHS + 2, "and its total has every sample");
+	check(has_one_row(&activity.views[VIEW_PROCESSES], ROOT, "root", BIRTHS) &&
+	      has_one_row(&activity.views[VIEW_THREADS], ROOT, "root", BIRTHS) &&
+	      has_one_row(&activity.views[VIEW_MAPPINGS], ROOT, "[unknown]", BIRTHS),
+	      "a task that lives on keeps its rows");
+	check(has_one_row(&activity.views[VIEW_PROCESSES], 2, "early", 2),
+	      "and so does one of the heavier that have ended");
+	activity_free(&activity);
+	tasks_free(&tasks);
+}
+
+static void test_stat(void)
+{
+	struct ledger ledger = { SPLIT_THREAD };
+	size_t before = in_use();
+
+	for (u32 id = ROOT + 1; id <= ROOT + BIRTHS; id++) {
+		struct trace_event born = birth(id, id, ROOT), dead = death(id, id);
+
+		tasks_apply(&ledger.tasks, &born);
+		tasks_apply(&ledger.tasks, &dead);
+		ledger_clear(&ledger);
+	}
+	check(in_use() < before + BUDGET, "stat forgets ended tasks between its intervals");
+	ledger_free(&ledger);
+}
+
 int main(void)
 {
 	test_sweep();
 	test_watch();
+	test_top();
+	test_stat();
 	return finish();
 }

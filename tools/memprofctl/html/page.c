@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "html/page.h"
 
+#include "analysis/matrix.h"
+#include "analysis/ranking.h"
+#include "analysis/verdict_rows.h"
 #include "cli/plural.h"
 #include "html/assets.h"
 #include "html/markup.h"
 #include "html/plot.h"
-#include "report/matrix.h"
-#include "report/ranking.h"
-#include "report/verdict_rows.h"
 #include "table/spelling.h"
 #include "verdict/story.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "report/report.h"
+#include "analysis/report.h"
 
 /* @extra, unless NULL, is a report to add to the usual ones. Returns the exit status. */
 int html_write_page(FILE *out, const struct report_request *request, const struct report *extra);

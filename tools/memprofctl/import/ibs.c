@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "convert/convert.h"
 #include "import/ibs.h"
-#include "session/convert.h"
 
 #define PHYSICAL_BITS IBS_BITS(51, 0)
 

@@ -6,9 +6,9 @@
 
 #include "cli/message.h"
 #include "cli/output.h"
+#include "convert/convert.h"
 #include "record/machine.h"
 #include "record/outcome.h"
-#include "session/convert.h"
 #include "util/clock.h"
 
 /* With the reorder window, these put a record on disk within a second. */

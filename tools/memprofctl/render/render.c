@@ -12,6 +12,20 @@ void render_document(FILE *out, enum format format, const struct document *docum
 	renderers[format]->document(out, document);
 }
 
+size_t render_count_lines(const struct document *document)
+{
+	size_t size, lines = 0;
+	char *text;
+	FILE *out = alloc_checked(open_memstream(&text, &size));
+
+	render_document(out, FORMAT_TEXT, document);
+	fclose(out);
+	while (size)
+		lines += text[--size] == '\n';
+	free(text);
+	return lines;
+}
+
 void row_stream_begin(struct row_stream *stream, FILE *out, enum format format,
 		      const struct column *columns)
 {

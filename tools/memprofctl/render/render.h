@@ -17,6 +17,8 @@ enum format {
 #define FORMAT_CHOICES "text|csv|json"
 
 void render_document(FILE *out, enum format format, const struct document *document);
+/* How many lines it takes as text, off a terminal. */
+size_t render_count_lines(const struct document *document);
 
 /* Rows that are written as they come. In JSON they are {"rows": [...], "summary": {...}}. */
 struct row_stream {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* memprofctl report: chooses a report, builds it and renders it. */
+#include "analysis/report.h"
 #include "cli/command.h"
 #include "html/page.h"
 #include "render/render.h"
-#include "report/report.h"
 
 #define DEFAULT_LIMIT	20
 #define DEFAULT_CHAINS	3
@@ -54,6 +54,7 @@ static int write_report(struct query *query)
 		.order = settings.order_given ? ORDER_SAMPLES + settings.order : ORDER_NATURAL,
 		.chains = settings.chains,
 		.interval = settings.interval,
+		.count_lines = render_count_lines,
 	};
 	struct output output;
 	int status;

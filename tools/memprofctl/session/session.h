@@ -18,15 +18,9 @@
 
 #include <memprof/memprof.h>
 
+#include "convert/records.h"
 #include "session/options.h"
 #include "util/types.h"
-
-/*
- * Attached and global sessions begin with what was there already, stamped with the start time:
- * one of these for each thread, laid out as struct memprof_record_fork, and a MEMPROF_RECORD_MAP
- * for each mapping. Their CPU is U32_MAX.
- */
-#define SESSION_RECORD_THREAD 0x8000
 
 struct session;
 
@@ -87,12 +81,6 @@ bool session_wait(struct session *session, unsigned int timeout_ms, int wake_fd)
 const struct memprof_record *session_next(struct session *session);
 /* The time up to which this round goes: some 50 ms ago, and U64_MAX in the last round. */
 u64 session_horizon(const struct session *session);
-
-struct session_record_lost {
-	struct memprof_record record;
-	u64 count;
-	u64 kind;		/* enum memprof_ring_kind */
-};
 
 /* Stops sampling. With @end_command the command gets SIGTERM; without, it runs to its end. */
 void session_stop(struct session *session, bool end_command);

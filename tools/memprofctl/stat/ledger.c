@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "session/convert.h"
+#include "convert/convert.h"
 #include "stat/ledger.h"
 
 bool split_needs_samples(enum split split, enum session_mode mode)

@@ -3,8 +3,8 @@
 #ifndef TOP_ACTIVITY_H
 #define TOP_ACTIVITY_H
 
+#include "analysis/matrix.h"
 #include "replay/tasks.h"
-#include "report/matrix.h"
 
 enum view {
 	VIEW_PROCESSES,

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "session/convert.h"
+#include "convert/convert.h"
 #include "session/host.h"
 #include "session/session.h"
 #include "top/screen.h"

@@ -12,7 +12,7 @@ $(B)/fuzz/marshal: $(call fuzz_objects,drivers/memprof/marshal.c drivers/memprof
 $(B)/fuzz/predict: $(call fuzz_objects,drivers/memprof/predict)
 $(B)/fuzz/perf-data $(B)/fuzz/memprof: $(filter-out %/command.o,$(call fuzz_objects, \
 	$(addprefix tools/libmemprof/,util trace replay symbols) \
-	$(addprefix tools/memprofctl/,import session/convert.c)))
+	$(addprefix tools/memprofctl/,import convert)))
 
 $(B)/obj/fuzz/%.o: %.c
 	$(call say,CC)

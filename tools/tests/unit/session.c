@@ -2,9 +2,9 @@
 /* The parts of a session that need no driver: merging, converting and explaining. */
 #include <errno.h>
 
+#include "convert/convert.h"
 #include "kernel/call.h"
 #include "memprof/ibs_decode.h"
-#include "session/convert.h"
 #include "session/diagnose.h"
 #include "session/merge.h"
 #include "tests/lib/tap.h"

@@ -14,7 +14,7 @@ bool terminal_is_capable(FILE *stream)
 	return isatty(fileno(stream)) && strcmp(getenv("TERM") ?: "", "dumb");
 }
 
-bool terminal_has_colour(FILE *stream)
+static bool terminal_has_colour(FILE *stream)
 {
 	const char *refusal = getenv("NO_COLOR");
 

@@ -17,9 +17,7 @@ enum style {
 
 /* Whether @stream is a terminal that understands escape sequences. */
 bool terminal_is_capable(FILE *stream);
-/* The same, unless NO_COLOR is set. */
-bool terminal_has_colour(FILE *stream);
-/* The sequence that switches to @style, or "" where there is no colour. */
+/* The sequence that switches to @style; "" on any other stream, or if NO_COLOR is set. */
 const char *terminal_style(FILE *stream, enum style style);
 
 /* COLUMNS or the terminal's own width; 0, for no limit, if @stream is no terminal. */

@@ -344,18 +344,3 @@ bool range_list_has(const struct range_list *list, uint64_t value)
 	}
 	return false;
 }
-
-uint64_t range_list_size(const struct range_list *list)
-{
-	uint64_t size = 0;
-
-	for (size_t i = 0; i < list->count; i++)
-		size += list->ranges[i].last - list->ranges[i].first + 1;
-	return size;
-}
-
-void range_list_free(struct range_list *list)
-{
-	free(list->ranges);
-	*list = (struct range_list){};
-}

@@ -52,9 +52,6 @@ void text_list_add(struct text_list *list, const char *format, ...) __printf(2, 
 void text_list_free(struct text_list *list);
 
 bool range_list_has(const struct range_list *list, uint64_t value);
-/* How many values it holds. */
-uint64_t range_list_size(const struct range_list *list);
-void range_list_free(struct range_list *list);
 
 /* Declares the uint64_t @id. It is two loops, so "break" does not leave it. */
 #define range_list_for_each(id, list)							\

@@ -80,8 +80,7 @@ struct mp_task {
 	u32 junk2;
 };
 
-#define MP_TYPE_MALLOC		1
-#define MP_TYPE_MMAP		100	/* plus the MAP_* flags */
+#define MP_TYPE_MALLOC		1	/* a mapping has 100 plus its MAP_* flags */
 #define MP_MAX_CALLERS		20
 
 /* data.processed.raw is these, newest first, each followed by its callers (u64). */

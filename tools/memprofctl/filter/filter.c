@@ -189,7 +189,7 @@ static bool data_passes(struct filter *filter, const struct replay_sample *sampl
 		ask(filter, &filter->objects, sample->object, object_matches));
 }
 
-bool filter_accepts(struct filter *filter, const struct replay_sample *sample)
+static bool filter_accepts(struct filter *filter, const struct replay_sample *sample)
 {
 	return (!settings->by_access || access_passes(sample)) &&
 	       (!settings->by_task || task_passes(filter, sample)) &&

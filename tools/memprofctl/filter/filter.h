@@ -16,7 +16,6 @@ u32 filter_wants(void);
 struct filter *filter_new(const struct replay *replay, const struct sharing *sharing);
 void filter_free(struct filter *filter);
 
-bool filter_accepts(struct filter *filter, const struct replay_sample *sample);
 /* Moves the samples that pass to the front, and returns how many they are. */
 size_t filter_apply(struct filter *filter, struct replay_sample *samples, size_t count);
 

@@ -22,13 +22,3 @@ char *source_label(const char *file, u32 line)
 		return NULL;
 	return line ? xasprintf("%s:%u", basename(file), line) : xstrdup(basename(file));
 }
-
-char *frame_label(const struct replay_frame *frame)
-{
-	const char *function = frame->function ?: UNKNOWN_NAME;
-	char *source = source_label(frame->file, frame->line);
-	char *label = source ? xasprintf("%s (%s)", function, source) : xstrdup(function);
-
-	free(source);
-	return label;
-}

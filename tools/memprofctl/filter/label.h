@@ -14,8 +14,6 @@
 char *object_label(const struct replay *replay, u32 object);
 /* "matrix.c:42", without the folder. */
 char *source_label(const char *file, u32 line);
-/* "main (matrix.c:42)". Never NULL. */
-char *frame_label(const struct replay_frame *frame);
 
 /* A pid, a tid or a CPU. */
 static inline struct cell cell_trace_id(u32 id)

@@ -147,9 +147,3 @@ int query_run(struct query *query, u32 wants,
 	}
 	return play(query, consume, context);
 }
-
-bool query_accepts(struct query *query, const struct replay_sample *sample)
-{
-	return sample->raw.time >= query->from && sample->raw.time <= query->to &&
-	       filter_accepts(query->filter, sample);
-}

@@ -64,9 +64,6 @@ int query_run(struct query *query, u32 wants,
 	      int (*consume)(void *context, const struct replay_sample *samples, size_t count),
 	      void *context);
 
-/* Whether one sample, resolved with query->wants in the current pass, passes the filters. */
-bool query_accepts(struct query *query, const struct replay_sample *sample);
-
 /*
  * After a pass: fills in the summary, and adds notes on what was lost, throttled, emulated or
  * never recorded. The unattributed share needs a pass that wanted mappings or objects.

@@ -17,13 +17,6 @@ struct tally {
 	u64 latency;		/* their sum, in cycles */
 };
 
-/* A processor may call all the DRAM of its socket local, though the socket has several nodes. */
-static inline bool sample_is_remote_dram(const struct replay_sample *sample)
-{
-	return (sample->raw.level == TRACE_LEVEL_REMOTE_DRAM) |
-	       ((sample->raw.level == TRACE_LEVEL_DRAM) & replay_is_remote(sample));
-}
-
 #define BASE_PAGE_SHIFT 12
 
 /* A page of unknown or impossible size is taken to be an ordinary one. */
@@ -48,6 +41,7 @@ static inline void tally_add(struct tally *tally, const struct replay_sample *sa
 	tally->loads += op == TRACE_OP_LOAD;
 	tally->stores += op == TRACE_OP_STORE;
 	tally->levelled += level != TRACE_LEVEL_UNKNOWN;
+	/* A processor may call all the DRAM of its socket local, though it has several nodes. */
 	tally->local_dram += dram & !remote;
 	tally->remote_dram += (level == TRACE_LEVEL_REMOTE_DRAM) | (dram & remote);
 	tally->remote_cache += level == TRACE_LEVEL_REMOTE_CACHE;

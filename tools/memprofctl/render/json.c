@@ -5,7 +5,6 @@
  */
 #include "cli/text.h"
 #include "render/formats.h"
-#include "render/json.h"
 #include "table/spelling.h"
 
 static void print_character(FILE *out, const char **text)
@@ -23,7 +22,8 @@ static void print_character(FILE *out, const char **text)
 		fwrite_unlocked(start, 1, *text - start, out);
 }
 
-void json_print_string(FILE *out, const char *text)
+/* Valid UTF-8 reads back exactly. A stray byte reads back as the four characters \xNN. */
+static void json_print_string(FILE *out, const char *text)
 {
 	putc_unlocked('"', out);
 	while (*text) {

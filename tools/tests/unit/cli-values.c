@@ -84,8 +84,8 @@ static void test_lists(void)
 	range_list_for_each(id, &list)
 		digits = digits * 10 + id;
 	equal("each id comes once, in order", 12348, digits);
-	equal("the size counts each id once", 5, range_list_size(&list));
-	range_list_free(&list);
+	free(list.ranges);
+	list = (struct range_list){};
 
 	check(!parse_range_list("-5,0x1000+4k,1M-", &list), "ranges may be open or have a length");
 	check(range_list_has(&list, 0) && range_list_has(&list, 0x1fff) &&
@@ -94,7 +94,7 @@ static void test_lists(void)
 	check(parse_range_list("0xffffffffffffffff+2", &list), "a range cannot wrap around");
 	check(parse_address_list("400000-401000", &list) && parse_address_list("0x10-20", &list) &&
 	      !parse_address_list("0-0x10,0x1000+4096", &list), "an address needs its 0x");
-	range_list_free(&list);
+	free(list.ranges);
 }
 
 int main(void)

@@ -29,7 +29,7 @@ struct trace_writer *machine_open_trace(const struct recorder *recorder, int fd,
 	host_cpu(&cpu);
 	machine = (struct trace_machine){
 		.host = system.nodename,
-		.boot_id = host_line("/proc/sys/kernel/random/boot_id", boot_id, sizeof(boot_id)),
+		.boot_id = host_line(HOST_BOOT_ID, boot_id, sizeof(boot_id)),
 		.kernel = system.release,
 		.cpu_model = cpu.name[0] ? cpu.name : NULL,
 		/* In the other modes a command only keeps the time. */

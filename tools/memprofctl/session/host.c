@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <numa.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "session/host.h"
+#include "util/clock.h"
 #include "util/vec.h"
 
 #ifdef __x86_64__
@@ -150,4 +153,38 @@ long host_status(int tid, const char *key)
 			value = atol(line + length + 1);
 	fclose(file);
 	return value;
+}
+
+u64 host_tick(void)
+{
+	return NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+}
+
+bool host_task(int pid, int tid, struct host_task *task)
+{
+	char text[1024], *name, *end;
+	ssize_t length;
+	u64 ticks;
+	int fd;
+
+	snprintf(text, sizeof(text), "/proc/%d/task/%d/stat", pid, tid);
+	fd = open(text, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	length = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	text[max(length, 0)] = '\0';
+
+	/* The name may hold anything, brackets and newlines too. The start time is field 22. */
+	*task = (struct host_task){};
+	name = strchr(text, '(');
+	end = strrchr(text, ')');
+	if (!name || !end ||
+	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d "
+		   "%*d %*d %llu",
+		   &task->parent, &ticks) != 2)
+		return false;
+	memcpy(task->comm, name + 1, min((size_t)(end - name - 1), sizeof(task->comm) - 1));
+	task->start_time = ticks * host_tick();
+	return true;
 }

@@ -26,6 +26,17 @@ long host_number(const char *path, long fallback);
 /* A number from /proc/@tid/status, such as "Tgid"; -1 if there is none. */
 long host_status(int tid, const char *key);
 
+struct host_task {
+	char comm[16];
+	u32 parent;		/* a pid */
+	u64 start_time;		/* in nanoseconds since boot, rounded down to host_tick() */
+};
+
+u64 host_tick(void);
+/* Returns false if the thread has gone. */
+bool host_task(int pid, int tid, struct host_task *task);
+
+#define HOST_BOOT_ID "/proc/sys/kernel/random/boot_id"
 #define HOST_PARANOID "/proc/sys/kernel/perf_event_paranoid"
 
 #endif

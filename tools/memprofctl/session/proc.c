@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "session/host.h"
 #include "session/proc.h"
-#include "util/clock.h"
 
 #define INITIAL_PID_NAMESPACE	0xeffffffcU
 #define THREADS_PER_COLLECT	64
@@ -43,29 +41,13 @@ void describe_thread(struct description *description, pid_t pid, pid_t tid)
 	struct memprof_record_fork thread = {
 		new_record(description, SESSION_RECORD_THREAD, sizeof(thread), pid, tid),
 	};
-	char text[1024], *name, *end;
-	ssize_t length;
-	u64 ticks;
-	int fd;
+	struct host_task task;
 
-	snprintf(text, sizeof(text), "/proc/%d/task/%d/stat", pid, tid);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	if (!host_task(pid, tid, &task))
 		return;
-	length = read(fd, text, sizeof(text) - 1);
-	close(fd);
-	text[max(length, 0)] = '\0';
-
-	/* The name may hold anything, brackets and newlines too. The start time is field 22. */
-	name = strchr(text, '(');
-	end = strrchr(text, ')');
-	if (!name || !end ||
-	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d "
-		   "%*d %*d %llu",
-		   &thread.parent_pid, &ticks) != 2)
-		return;
-	memcpy(thread.comm, name + 1, min((size_t)(end - name - 1), sizeof(thread.comm) - 1));
-	thread.start_time = ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	memcpy(thread.comm, task.comm, sizeof(task.comm));
+	thread.parent_pid = task.parent;
+	thread.start_time = task.start_time;
 	collect_made_up(description->collector, &thread.record);
 }
 

@@ -67,14 +67,14 @@ equal "both kinds of variable are found" \
 	"$(distinct linkers "$hot" '$at["object"]')"
 equal "the two libraries had one address" 1 \
 	"$(distinct linkers "$hot && fn ~ /one|two/ && op == \"load\"" 'substr(ip, 1, 11)' | wc -w)"
-matches "lines are stored" "symbol-target\.c:$(line_of load)\b" "$(rows linkers line)"
-matches "the vDSO has names" '^clock_getres$' "$(rows linkers function)"
+matches "lines are stored" "symbol-target\.c:$(line_of load)\b" "$(row_names linkers line)"
+matches "the vDSO has names" '^clock_getres$' "$(row_names linkers function)"
 
 outcome "a container is recorded" container 0
 equal "it has its own program's names, not those of ours at that path" hot_lld \
 	"$(distinct container 'fn ~ /^hot_/' fn)"
 matches "and the names that its JIT wrote at the end, in its own /tmp, under its own pid" \
-	'^Late::compiled method$' "$(rows container function)"
+	'^Late::compiled method$' "$(row_names container function)"
 
 outcome "an ordinary user records on an overlay" user 0
 equal "and gets names" "hot_bfd hot_one" "$(distinct user 'fn ~ /^hot_/' fn)"

@@ -30,7 +30,7 @@ for make in "gcc bfd -pie" "gcc bfd -no-pie" "gcc lld -pie" "clang lld -no-pie" 
 	probe made ./made self
 	rm made
 	equal "$make: code, data, and .bss beyond the file" "$(named a)" "$(names made)"
-	matches "$make: the line of inlined code" "$load_line" "$(rows made line)"
+	matches "$make: the line of inlined code" "$load_line" "$(row_names made line)"
 	matches "$make: where a variable is defined" "symbol-target\.c[^0-9]*$(line_of variable)\b" \
 		"$(memprofctl report -i made.data --by object --format csv 2>&1 | grep bss_a)"
 done
@@ -68,7 +68,7 @@ objcopy --add-gnu-debuglink=split.debug bare split
 mv split.debug .debug
 probe split ./split self
 equal "a separate, compressed debug file gives the names" "$(named a)" "$(names split)"
-matches "and the lines" "$load_line" "$(rows split line)"
+matches "and the lines" "$load_line" "$(row_names split line)"
 
 build other b
 objcopy --only-keep-debug other .debug/split.debug

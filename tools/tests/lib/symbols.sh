@@ -29,8 +29,8 @@ named() {
 	echo "hot_$1 hot_$1, data_$1 bss_$1"
 }
 
-# rows NAME KEY: the names in that report, a line each.
-rows() {
+# row_names NAME KEY: the names in that report, a line each.
+row_names() {
 	memprofctl report -i "$1.data" --by "$2" --limit 0 --format json 2>/dev/null | jq -r '.rows[].name'
 }
 

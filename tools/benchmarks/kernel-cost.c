@@ -25,6 +25,7 @@
 #include <unistd.h>
 #include <x86intrin.h>
 
+#include "util/types.h"
 #include "vm/model/counters.h"
 
 #define PERIOD		16384
@@ -32,8 +33,8 @@
 #define TIMER_PERIOD	100000
 #define ROUNDS		500000		/* of 66 instructions */
 #define SWITCHES	20000
-#define RING_SIZE	(1 << 20)
-#define PERF_COUNT_OPS	(1 << 19)
+#define RING_SIZE	(1024 * 1024)
+#define PERF_COUNT_OPS	BIT(19)
 #define PERF_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
 			 PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_WEIGHT | \
 			 PERF_SAMPLE_DATA_SRC)

@@ -16,7 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ENTRIES	(1 << 20)
+#define ENTRIES	(1024 * 1024)
 #define ROUNDS	16
 
 struct stage {

@@ -6,9 +6,10 @@
 #include "tracker/cfi.h"
 #include "tracker/stack.h"
 #include "tracker/unwind.h"
+#include "util/types.h"
 
 #define SET_BITS	14
-#define SETS		(1 << SET_BITS)
+#define SETS		BIT(SET_BITS)
 #define ADDRESS_BITS	47
 #define CFA_BITS	19
 #define RBP_BITS	9

@@ -270,7 +270,7 @@ static void prefetch_for_heap_events(struct replay *replay)
 	struct pass *pass = &replay->pass;
 	u32 count = 0, nr_frees = 0;
 
-	pass->prefetched = min(trace_events_run(pass->events), (u32)EVENTS_AHEAD);
+	pass->prefetched = min_t(u32, trace_events_run(pass->events), EVENTS_AHEAD);
 	for (u32 i = 0; i < pass->prefetched; i++) {
 		const struct trace_event *event = &pass->event[i];
 

@@ -11,7 +11,7 @@
 #define BATCH_SIZE	HEAP_MAX_PROBES
 #define IP_CACHE_BITS	15
 /* Caches that would otherwise grow with the number of processes are emptied at this size. */
-#define MAX_CACHED	(1 << 18)
+#define MAX_CACHED	(256 * 1024)
 
 /* One address of code, in terms that do not depend on where it was loaded. */
 struct location {

@@ -150,7 +150,7 @@ struct build_id build_id_from(const void *bytes, ssize_t size)
 	struct build_id id = {};
 
 	if (size > 0) {
-		id.size = min(size, (ssize_t)sizeof(id.bytes));
+		id.size = min_t(ssize_t, size, sizeof(id.bytes));
 		memcpy(id.bytes, bytes, id.size);
 	}
 	return id;

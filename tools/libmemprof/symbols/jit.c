@@ -9,7 +9,7 @@
 
 /* Covers file systems that keep times to the second. */
 #define TIME_SLACK (2 * NSEC_PER_SEC)
-#define MAX_MAP_SIZE (1LL << 30)
+#define MAX_MAP_SIZE (1024LL * 1024 * 1024)
 
 struct jit {
 	struct resolver resolver;

@@ -7,7 +7,7 @@
 
 #define NR_SLOTS		4
 #define THREAD_FROM_CHUNKS	3
-#define THREAD_STACK_SIZE	(1 << 20)
+#define THREAD_STACK_SIZE	(1024 * 1024)
 
 struct slot {
 	struct feed *feed;

@@ -8,9 +8,9 @@
 
 #define ROWS_CHUNK_SIZE		(256 << 10)
 /* The tables below are only short cuts, so each is forgotten when it reaches its limit. */
-#define MAX_CHAIN_WORDS		(1 << 20)
+#define MAX_CHAIN_WORDS		(1024 * 1024)
 #define MAX_LIVE_BLOCKS		(3 << 18)
-#define MAX_STACKS		(1 << 16)
+#define MAX_STACKS		(64 * 1024)
 /* A thread that keeps changing stacks runs coroutines, whose stacks are not its own. */
 #define MAX_STACKS_A_THREAD	8
 
@@ -157,7 +157,7 @@ static void add_event(struct trace_writer *writer, enum chunk_type chunk, struct
 
 static u32 chain_id(struct trace_writer *writer, const struct trace_chain *chain, const char *name)
 {
-	u32 depth = min(chain->depth, (u32)TRACE_MAX_CHAIN);
+	u32 depth = min_t(u32, chain->depth, TRACE_MAX_CHAIN);
 	struct chain_row row = { depth, chain->ips, name };
 	size_t size = row.depth * sizeof(u64), known;
 	const void *key = row.ips;

@@ -24,6 +24,9 @@ typedef __s64 s64;
 #ifndef BIT
 #define BIT(n) (1UL << (n))
 #endif
+#ifndef BIT_ULL
+#define BIT_ULL(n) (1ULL << (n))
+#endif
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
@@ -46,6 +49,8 @@ typedef __s64 s64;
 #define PICK(a, op, b, n) PICK_NAMED(a, op, b, n)
 #define min(a, b) PICK(a, <, b, __COUNTER__)
 #define max(a, b) PICK(a, >, b, __COUNTER__)
+#define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
 
 /*
  * Brings a byte into the cache. In a tight loop, loads overlap as prefetch instructions do, and the

@@ -106,7 +106,7 @@ static void add_data(struct document *document, const struct study *study,
 
 static int build(const struct report_request *request, struct document *document)
 {
-	size_t told = request->limit_given ? min(request->limit, (u64)U32_MAX) : MAX_TOLD;
+	size_t told = request->limit_given ? min_t(u64, request->limit, U32_MAX) : MAX_TOLD;
 	struct finding_list findings;
 	struct study study;
 

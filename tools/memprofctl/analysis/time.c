@@ -36,7 +36,7 @@ static int count_batch(void *context, const struct replay_sample *samples, size_
 	for (const struct replay_sample *sample = samples; sample < samples + count; sample++) {
 		u64 step = (sample->raw.time - line->origin - line->start) / line->interval;
 
-		tally_add(vec_at(&line->histogram.steps, min(step, (u64)MAX_ROWS)), sample);
+		tally_add(vec_at(&line->histogram.steps, min_t(u64, step, MAX_ROWS)), sample);
 	}
 	return 0;
 }

@@ -148,9 +148,7 @@ static const struct cli_option options[] = {
 COMMAND(apply) = {
 	.name = "apply",
 	.summary = "move the pages or pin the threads of a live process, as a trace suggests",
-	.description = "Print the page moves and thread pins that a trace suggests. With --yes, "
-		       "make them, if the boot, each process and its program are the "
-		       "recorded ones.",
+	.description = "Print the page moves and thread pins that a trace suggests. With --yes, make them, if the boot, each process and its program are the recorded ones.",
 	.options = options,
 	.run = run,
 };

@@ -6,7 +6,7 @@
 #include "apply/ending.h"
 #include "verdict/finding.h"
 
-#define PAGE_BYTES (1ULL << BASE_PAGE_SHIFT)
+#define PAGE_BYTES BIT_ULL(BASE_PAGE_SHIFT)
 
 enum action {
 	ACTION_MOVE,

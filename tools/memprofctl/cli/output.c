@@ -105,9 +105,8 @@ static int follow_link(struct walk *walk, int link, const char *name, const char
 	char target[PATH_MAX] = "";
 
 	if (is_another_users(&walk->status))
-		return msg_error("cannot write %s: '%s' is a symbolic link of another user (uid %u)"
-				 "; name the real file instead", walk->path, name,
-				 walk->status.st_uid);
+		return msg_error("cannot write %s: '%s' is a symbolic link of another user (uid %u); name the real file instead",
+				 walk->path, name, walk->status.st_uid);
 	errno = ELOOP;
 	if (++walk->links > MAX_LINKS || readlinkat(link, "", target, sizeof(target) - 1) < 0)
 		return cannot_write(walk->path);

@@ -146,8 +146,7 @@ static void add_head(struct document *document, const struct pair *whole, const 
 	free(points);
 	if (!same_text(a->engine, b->engine) || !same_text(a->keep, b->keep) ||
 	    a->nr_nodes != b->nr_nodes)
-		document_add_note(document, "Warning: the runs differ in engine, --keep or nodes, "
-				  "which changes the shares by itself.");
+		document_add_note(document, "Warning: the runs differ in engine, --keep or nodes, which changes the shares by itself.");
 	if ((a->flags | b->flags) & TRACE_EMULATED)
 		document_add_note(document, "The machine was emulated: latencies are a model's.");
 
@@ -188,8 +187,8 @@ static void add_sites(struct document *document, const struct comparison *compar
 	}
 	document_set(document, "rows_left_out", cell_count(table->rows_left_out));
 	if (unjudged)
-		document_add_paragraph(document, STYLE_DIM, "Sites with too few samples to "
-				       "compare: %zu; --limit 0 shows them.", unjudged);
+		document_add_paragraph(document, STYLE_DIM, "Sites with too few samples to compare: %zu; --limit 0 shows them.",
+				       unjudged);
 }
 
 /* Why the job fails, for the caller to free; or NULL. */
@@ -281,9 +280,8 @@ static const struct cli_option options[] = {
 COMMAND(diff) = {
 	.name = "diff",
 	.summary = "compare two runs by allocation site",
-	.description = "Compare the remote share of two runs, as a whole and by allocation site, "
-		       "and tell change from noise. BEFORE is " DEFAULT_TRACE ".old and AFTER is "
-		       DEFAULT_TRACE " by default.",
+	.description = "Compare the remote share of two runs, as a whole and by allocation site, and tell change from noise. BEFORE is "
+		       DEFAULT_TRACE ".old and AFTER is " DEFAULT_TRACE " by default.",
 	.operands = "[BEFORE [AFTER]]",
 	.max_operands = 2,
 	.options = options,

@@ -17,10 +17,7 @@ static int run(int count, char **operands)
 COMMAND(flow) = {
 	.name = "flow",
 	.summary = "follow an object's or a thread's accesses through time",
-	.description = "Print the accesses to an object (--object, --site) or of a thread (--tid, "
-		       "--comm) in time order, with the other party and the call chain. In text, "
-		       "'On' is the CPU's node and 'At' the page's. CSV and JSON have the columns of "
-		       "dump, and the gap since the previous access and its thread.",
+	.description = "Print the accesses to an object (--object, --site) or of a thread (--tid, --comm) in time order, with the other party and the call chain. In text, 'On' is the CPU's node and 'At' the page's. CSV and JSON have the columns of dump, and the gap since the previous access and its thread.",
 	.options = sample_options,
 	.run = run,
 };

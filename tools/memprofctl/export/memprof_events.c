@@ -108,7 +108,7 @@ static void take_allocation(void *context, const struct trace_event *event)
 	const struct trace_chain *chain = &event->heap.chain;
 	struct allocations *all = context;
 	struct mp_allocation record;
-	s32 size = min(event->heap.size, (u64)INT32_MAX);
+	s32 size = min_t(u64, event->heap.size, INT32_MAX);
 	u32 callers;
 
 	if (event->type != TRACE_ALLOC)

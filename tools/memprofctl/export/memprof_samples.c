@@ -57,7 +57,7 @@ static void lay_out_nodes(struct sample_file *file)
 
 static void write_header(struct sample_file *file, const struct trace_machine *machine)
 {
-	s32 period = min(machine->period, (u64)INT32_MAX);
+	s32 period = min_t(u64, machine->period, INT32_MAX);
 	struct mp_machine header = {
 		.sorted = 1, .period = period,
 		.nr_cpus = file->nr_cpus, .nr_nodes = file->nodes.count,

@@ -95,8 +95,7 @@ static void note_throttling(const struct trace_totals *totals, struct document *
 	else
 		share = xstrdup("");
 	document_add_note(document,
-			  "Sampling was throttled %s%s, so busy phases count for "
-			  "too little. Record with a longer period (-c).",
+			  "Sampling was throttled %s%s, so busy phases count for too little. Record with a longer period (-c).",
 			  COUNTED(totals->throttles, "time", "times"), share);
 	free(share);
 }
@@ -108,8 +107,7 @@ static void note_losses(const struct trace_info *info, struct document *document
 	if (info->warning)
 		document_add_note(document, "The file is incomplete: this covers the part that is whole.");
 	if (totals->lost)
-		document_add_note(document, "%s lost (%s), so shares may be skewed. "
-				  "Record with a longer period (-c).",
+		document_add_note(document, "%s lost (%s), so shares may be skewed. Record with a longer period (-c).",
 				  COUNTED(totals->lost, "sample was", "samples were"),
 				  PERCENT(totals->lost, kept_or_lost(info)));
 	if (totals->lost_events)
@@ -138,11 +136,9 @@ static void note_lacks(const struct query *query, struct document *document)
 					  note->remedy ? ": " : "", note->remedy ?: "");
 	}
 	if (!info->samples)
-		document_add_note(document, "The trace has no samples. Record for longer, or with a "
-				  "shorter period (-c).");
+		document_add_note(document, "The trace has no samples. Record for longer, or with a shorter period (-c).");
 	else if (!query->totals.seen && query->filtered)
-		document_add_note(document, "No sample is in that window. The samples span %s, from "
-				  "the timestamp %.6f, which --time takes without a unit.",
+		document_add_note(document, "No sample is in that window. The samples span %s, from the timestamp %.6f, which --time takes without a unit.",
 				  READABLE(cell_time(info->last_time - info->first_time)),
 				  info->first_time / 1e9);
 	else if (!query->totals.tally.samples)
@@ -154,8 +150,7 @@ void query_describe(const struct query *query, struct document *document)
 	summarise_samples(query, document);
 	summarise_recording(query->info, document);
 	if (query->info->machine.flags & TRACE_EMULATED)
-		document_add_note(document, "The machine was emulated: levels and latencies are a "
-				  "model's, not hardware's.");
+		document_add_note(document, "The machine was emulated: levels and latencies are a model's, not hardware's.");
 	note_losses(query->info, document);
 	note_lacks(query, document);
 }
@@ -189,16 +184,15 @@ static void add_locality(const struct tally *all, struct document *document)
 	u64 placed = all->local + all->remote, dram = all->local_dram + all->remote_dram;
 
 	if (placed)
-		document_add_paragraph(document, STYLE_PLAIN, "Remote pages: %s of the %s "
-				       "with known nodes, cache hits included",
+		document_add_paragraph(document, STYLE_PLAIN, "Remote pages: %s of the %s with known nodes, cache hits included",
 				       PERCENT(all->remote, placed),
 				       COUNTED(placed, "sample", "samples"));
 	else
 		document_add_paragraph(document, STYLE_PLAIN,
 				       "Remote pages: unknown, as no sample has both nodes");
 	if (dram)
-		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s of the %s "
-				       "that DRAM served", PERCENT(all->remote_dram, dram),
+		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s of the %s that DRAM served",
+				       PERCENT(all->remote_dram, dram),
 				       COUNTED(dram, "sample", "samples"));
 	else
 		document_add_paragraph(document, STYLE_PLAIN, "Remote DRAM traffic: %s",

@@ -86,8 +86,8 @@ static const char *parse_parties(const char *text, void *target)
 }
 
 static const struct cli_option who_options[] = {
-	{ 0, "time", "FROM,TO", "a window, from the first sample (1.5s,2s), in percent (10%,20%) "
-	  "or in perf's timestamps; either end may be left out", parse_window, SET(window) },
+	{ 0, "time", "FROM,TO", "a window, from the first sample (1.5s,2s), in percent (10%,20%) or in perf's timestamps; either end may be left out",
+	  parse_window, SET(window) },
 	{ 0, "program", "NAMES", "processes with these names or programs",
 	  parse_text_list, SET(programs), .given = SET(by_task) },
 	{ 0, "comm", "NAMES", "threads with these names",

@@ -12,8 +12,7 @@ static void set_window(struct query *query)
 
 	if (window_resolve(window, query->info->first_time, query->info->last_time, &query->from,
 			   &query->to))
-		msg_note("--time is read as timestamps; to count from the first sample, "
-			 "add a unit, as in 1s,2s");
+		msg_note("--time is read as timestamps; to count from the first sample, add a unit, as in 1s,2s");
 	query->filtered = filter_is_set() || window->from.kind || window->to.kind;
 }
 

@@ -10,10 +10,10 @@
 
 /* A block that stays idle has its thread looked for after 1, 2, 4... rounds, up to this many. */
 #define MAX_IDLE_ROUNDS	64
-#define MAX_TASK_ID	(1 << 22)
-#define ADDRESS_LIMIT	(1ULL << 57)
+#define MAX_TASK_ID	(4 * 1024 * 1024)
+#define ADDRESS_LIMIT	BIT_ULL(57)
 /* More than a year of losses, and little enough to be added to. */
-#define MAX_LOST	(1ULL << 52)
+#define MAX_LOST	BIT_ULL(52)
 
 /* What the recorder knows of one block. */
 struct cursor {
@@ -75,7 +75,7 @@ uint64_t heap_drain_lost(struct heap_drain *drain)
 
 static struct heap_site *copy_site(const struct arena_site *shared)
 {
-	uint32_t nr_frames = min(load_relaxed(&shared->nr_frames), (uint32_t)HEAP_MAX_FRAMES);
+	uint32_t nr_frames = min_t(uint32_t, load_relaxed(&shared->nr_frames), HEAP_MAX_FRAMES);
 	struct heap_site *site = xcalloc(1, sizeof(*site) + nr_frames * sizeof(*site->frames));
 
 	site->nr_frames = nr_frames;
@@ -151,7 +151,7 @@ static void refresh(struct heap_drain *drain, uint32_t index)
 	struct cursor *cursor = &drain->cursors[index];
 	/* In this order, or a thread's last events could come between the two looks. */
 	bool gone = load_relaxed(&block->used) <= cursor->taken && abandoned(cursor);
-	uint32_t used = min(load_acquire(&block->used), (uint32_t)BLOCK_EVENTS); /* B */
+	uint32_t used = min_t(uint32_t, load_acquire(&block->used), BLOCK_EVENTS); /* B */
 
 	if (used > cursor->used) {
 		cursor->used = used;

@@ -156,27 +156,26 @@ const char *heap_explain(enum heap_status status)
 {
 	switch (status) {
 	case HEAP_NO_LIBRARY:
-		return TRACKER_FILE " must be in ../lib from memprofctl, on a path without spaces "
-		       "or colons; install it there";
+		return TRACKER_FILE " must be in ../lib from memprofctl, on a path without spaces or colons; "
+		       "install it there";
 	case HEAP_STATIC:
 		return "the command is linked statically, so its heap shows as mappings, not blocks;"
 		       " link it dynamically";
 	case HEAP_SETUID:
-		return "the command gains privileges, so the allocation tracker is not loaded into "
-		       "it; record it as the user that it becomes";
+		return "the command gains privileges, so the allocation tracker is not loaded into it; "
+		       "record it as the user that it becomes";
 	case HEAP_FOREIGN:
-		return "the command is not a 64-bit x86 program, so its heap shows as mappings, not "
-		       "blocks; build it for x86-64";
+		return "the command is not a 64-bit x86 program, so its heap shows as mappings, not blocks; "
+		       "build it for x86-64";
 	case HEAP_OWN_ALLOCATOR:
 		return "a program has its own malloc(), whose memory shows as mappings, not blocks; "
-		       "link the allocator as a shared library, or name ranges with "
-		       "<memprof/pool.h>";
+		       "link the allocator dynamically, or name ranges with <memprof/pool.h>";
 	case HEAP_OTHER_VERSION:
 		return TRACKER_FILE " is not from the same release as memprofctl " MEMPROF_VERSION
 		       ", so heaps show as mappings, not blocks; install the two together";
 	case HEAP_NOT_LOADED:
-		return "no program loaded the allocation tracker, so heaps show as mappings, not "
-		       "blocks; check that the command uses glibc 2.35 or later and may read "
+		return "no program loaded the allocation tracker, so heaps show as mappings, not blocks; "
+		       "check that the command uses glibc 2.35 or later and may read "
 		       TRACKER_FILE;
 	default:
 		return NULL;

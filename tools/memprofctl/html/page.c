@@ -73,8 +73,8 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 	if (!whole)
 		return;
 	matrix_get_axes(&study->matrix, &study->query->info->machine, &axes);
-	rows = min(axes.nr_cpu_nodes, (size_t)MAX_MAP_NODES);
-	columns = min(axes.nr_mem_nodes, (size_t)MAX_MAP_NODES);
+	rows = min_t(size_t, axes.nr_cpu_nodes, MAX_MAP_NODES);
+	columns = min_t(size_t, axes.nr_mem_nodes, MAX_MAP_NODES);
 	for (size_t i = 0; i < rows * columns; i++)
 		hottest = max(hottest, heat_of(study, axes.cpu_nodes[i / columns],
 					       axes.mem_nodes[i % columns], measure));
@@ -184,10 +184,8 @@ static int print_verdicts(FILE *out, const struct study *study)
 	if (faults < found)
 		fprintf(out, "<p class=note>The worst %zu of %zu findings.</p>\n", faults, found);
 	if (findings.count)
-		fputs("Colour the plots by <input type=radio name=colour id=by-thread checked>"
-		      "<label for=by-thread>thread</label> "
-		      "<input type=radio name=colour id=by-place>"
-		      "<label for=by-place>locality</label>\n", out);
+		fputs("Colour the plots by <input type=radio name=colour id=by-thread checked><label for=by-thread>thread</label> <input type=radio name=colour id=by-place><label for=by-place>locality</label>\n",
+		      out);
 	for (size_t i = 0; i < findings.count && !status; i++) {
 		if (i == faults)
 			html_element(out, "h2", "Other busy objects");
@@ -246,7 +244,8 @@ int html_write_page(FILE *out, const struct report_request *request, const struc
 	};
 	struct report_request rows = *request;
 
-	rows.limit = request->limit_given ? min(request->limit, (u64)HTML_MAX_ROWS) : DEFAULT_ROWS;
+	rows.limit = request->limit_given ? min_t(u64, request->limit, HTML_MAX_ROWS) :
+					    DEFAULT_ROWS;
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		if (extra == report_find(always[i]))
 			extra = NULL;

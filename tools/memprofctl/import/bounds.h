@@ -4,11 +4,11 @@
 #define IMPORT_BOUNDS_H
 
 #define IMPORT_MAX_EVENTS	4096		/* kinds of perf event */
-#define IMPORT_MAX_EVENT_IDS	(1U << 20)	/* one for each kind, CPU and thread */
+#define IMPORT_MAX_EVENT_IDS	(1024U * 1024)	/* one for each kind, CPU and thread */
 #define IMPORT_MAX_SECTION	(32U << 20)	/* bytes in one of perf's header sections */
-#define IMPORT_MAX_EXTENTS	(1U << 20)	/* separate ranges of physical memory */
+#define IMPORT_MAX_EXTENTS	(1024U * 1024)	/* separate ranges of physical memory */
 #define IMPORT_MAX_TASK_EVENTS	(4U << 20)	/* in MemProf's perf.raw */
-#define IMPORT_MAX_CODE_PAGES	(1U << 20)
+#define IMPORT_MAX_CODE_PAGES	(1024U * 1024)
 #define IMPORT_MAX_LZOP_BLOCK	(16U << 20)
 #define IMPORT_MAX_ZSTD_WINDOW	27		/* log2 of bytes: that of perf's highest level */
 #define IMPORT_MAX_LINE		16384		/* bytes in a line of an allocation log */

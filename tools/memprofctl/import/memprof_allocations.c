@@ -93,10 +93,8 @@ static bool parse_line(struct mp_state *mp, const char *line, struct allocation 
 			return false;
 		record->size = size;
 		add_allocation(mp, allocation);
-	} else {
-		sscanf(line, "%*s callchain %n", &end);
-		if (!end || line[end])
-			return !line[strspn(line, " \t\r\n")];
+	} else if (sscanf(line, "%*s callchain %n", &end) == EOF || !end || line[end]) {
+		return !line[strspn(line, " \t\r\n")];
 	}
 	allocation->nr_frames = 0;
 	return true;

@@ -11,7 +11,7 @@
 #include "import/perf_state.h"
 
 #define UNPACK_ROOM	(256U << 10)	/* more than the largest record */
-#define PROGRESS_STEP	(1U << 20)
+#define PROGRESS_STEP	(1024U * 1024)
 
 struct stream {
 	struct perf_state *perf;
@@ -34,7 +34,7 @@ static int drain_unpacked(struct stream *stream)
 					    header.size);
 		if (header.size > end - at)
 			break;
-		stream->unpacked += max((u32)header.size, IMPORT_MIN_RECORD_COST) - header.size;
+		stream->unpacked += max_t(u32, header.size, IMPORT_MIN_RECORD_COST) - header.size;
 		if (perf_record(stream->perf, header,
 				(struct byte_source){ at + sizeof(header), at + header.size }))
 			return -1;

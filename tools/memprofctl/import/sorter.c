@@ -7,7 +7,7 @@
 
 #define MAX_HELD	(30U << 20)
 #define MIN_RELEASE	(8U << 20)	/* less is held, and so sorted whatever was promised */
-#define WRITE_SIZE	(1U << 20)
+#define WRITE_SIZE	(1024U * 1024)
 
 static int compare_entries(const void *left, const void *right)
 {

@@ -204,7 +204,6 @@ static int run(int count, char **operands)
 COMMAND(info) = {
 	.name = "info",
 	.summary = "say what this machine and this user can sample",
-	.description = "Exits with status 1, after giving the cause and the next step, "
-		       "if 'memprofctl record' cannot work.",
+	.description = "Exits with status 1, after giving the cause and the next step, if 'memprofctl record' cannot work.",
 	.run = run,
 };

@@ -47,10 +47,7 @@ static int run(int count, char **operands)
 COMMAND(record) = {
 	.name = "record",
 	.summary = "sample memory accesses into a trace",
-	.description = "Runs COMMAND and samples it and all that it starts. With -p, -t, -a, "
-		       "-C or -G it samples those instead, until COMMAND ends, "
-		       "--duration is over or it is interrupted. It exits with the "
-		       "status of COMMAND.",
+	.description = "Runs COMMAND and samples it and all that it starts. With -p, -t, -a, -C or -G it samples those instead, until COMMAND ends, --duration is over or it is interrupted. It exits with the status of COMMAND.",
 	.operands = "[-- COMMAND...]",
 	.runs_program = true,
 	.options = options,

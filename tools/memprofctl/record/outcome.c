@@ -36,8 +36,7 @@ void outcome_begin(struct recorder *recorder)
 	struct trace_writer *writer = recorder->writer;
 
 	if (setup->mode != SESSION_COMMAND)
-		trace_write_note(writer, "the programs were running already, "
-				 "so there are no heap blocks, only mappings and variables",
+		trace_write_note(writer, "the programs were running already, so there are no heap blocks, only mappings and variables",
 				 "start the program with 'memprofctl record -- COMMAND'");
 	else if (!recorder->heap)
 		trace_write_note(writer, "heap blocks were not tracked",
@@ -47,8 +46,7 @@ void outcome_begin(struct recorder *recorder)
 		trace_write_note(writer, "first touches were not recorded",
 				 "record without --no-touches");
 	if ((setup->control.flags & MEMPROF_F_L3_MISS_ONLY) || setup->control.min_latency)
-		trace_write_note(writer, "the processor dropped samples without counting them, "
-				 "so shares are of the slow accesses alone",
+		trace_write_note(writer, "the processor dropped samples without counting them, so shares are of the slow accesses alone",
 				 "record without --l3-miss-only and --min-latency");
 
 	if (setup->mode != SESSION_COMMAND && !recorder->options->quiet)
@@ -78,16 +76,13 @@ void outcome_note_gaps(struct recorder *recorder)
 {
 	tell_heap(recorder, recorder->heap_summary.status);
 	if (recorder->heap_summary.out_of_sites)
-		note_and_warn(recorder, "heap blocks came from too many call chains, "
-			      "so later ones have a short chain or no site",
+		note_and_warn(recorder, "heap blocks came from too many call chains, so later ones have a short chain or no site",
 			      "record fewer programs at once, or use --min-block");
 	if (session_detached(recorder->session))
-		trace_write_note(recorder->writer, "programs that gained privileges "
-				 "were not sampled",
+		trace_write_note(recorder->writer, "programs that gained privileges were not sampled",
 				 "record as root with -a");
 	if (recorder->sum.missed_threads)
-		note_and_warn(recorder, "some new threads were not sampled, "
-			      "for lack of kernel memory",
+		note_and_warn(recorder, "some new threads were not sampled, for lack of kernel memory",
 			      "raise the cgroup's memory limit");
 	if (recorder->sum.forbidden_ns)
 		note_and_warn(recorder, "time on forbidden CPUs was not sampled",
@@ -108,12 +103,10 @@ static void warn_of_losses(const struct recorder *recorder)
 			    SHARE(totals->lost, totals->lost + totals->kept),
 			    READABLE(cell_bytes(ring_size)));
 	if (totals->lost_events)
-		msg_warning("lost %s mapping and task %s, so some samples may have the wrong "
-			    "name; give the recorder a CPU of its own, or raise 'ulimit -l'",
+		msg_warning("lost %s mapping and task %s, so some samples may have the wrong name; give the recorder a CPU of its own, or raise 'ulimit -l'",
 			    COUNT(totals->lost_events), NOUN(totals->lost_events, "event"));
 	if (totals->lost_touches)
-		msg_warning("lost %s first %s; give the recorder a CPU of its own, "
-			    "or raise 'ulimit -l'",
+		msg_warning("lost %s first %s; give the recorder a CPU of its own, or raise 'ulimit -l'",
 			    COUNT(totals->lost_touches),
 			    totals->lost_touches == 1 ? "touch" : "touches");
 	if (totals->lost_heap)
@@ -129,8 +122,7 @@ static void warn_of_losses(const struct recorder *recorder)
 	if (recorder->written.samples)
 		return;
 	if (totals->taken)
-		msg_warning("no samples: all %s that were taken were filtered out; run for longer, "
-			    "lower -c, or use --keep all",
+		msg_warning("no samples: all %s that were taken were filtered out; run for longer, lower -c, or use --keep all",
 			    COUNT(totals->taken));
 	else
 		msg_warning("no samples: the target ran for only %.1f ms while sampled; "
@@ -155,8 +147,7 @@ void outcome_print(const struct recorder *recorder, const char *path)
 		 MS(setup->stop_time - setup->start_time) / 1000, COUNT(sum->filtered),
 		 COUNT(sum->lost));
 	if (sum->run_ns)
-		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), "
-			 "%.1f ms in the recorder (%s)",
+		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), %.1f ms in the recorder (%s)",
 			 MS(sum->handler_ns), SHARE(sum->handler_ns, sum->run_ns), MS(own_ns),
 			 SHARE(own_ns, sum->run_ns));
 }

@@ -112,8 +112,7 @@ static const struct cli_option options[] = {
 COMMAND(report) = {
 	.name = "report",
 	.summary = "say which data is reached remotely, by whom, and what to change",
-	.description = "Say which data is reached remotely, by whom, and what to change. Without "
-		       "--by, give the findings on one screen; with it, a table.",
+	.description = "Say which data is reached remotely, by whom, and what to change. Without --by, give the findings on one screen; with it, a table.",
 	.options = options,
 	.more_help = list_keys,
 	.run = run,

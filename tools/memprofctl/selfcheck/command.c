@@ -174,8 +174,7 @@ static int run(int count, char **operands)
 		return msg_error("%s", error.text);
 	if (good)
 		return 0;
-	return msg_error("some samples are wrong on this machine; please report all of the "
-			 "output above");
+	return msg_error("some samples are wrong on this machine; please report all of the output above");
 }
 
 static const struct cli_option options[] = {
@@ -186,9 +185,7 @@ static const struct cli_option options[] = {
 COMMAND(selfcheck) = {
 	.name = "selfcheck",
 	.summary = "check that samples come out right on this machine",
-	.description = "Samples a short workload whose answers are known, "
-		       "and says whether instruction, address, thread, node and data source are "
-		       "right, and what a sample costs. Attach its output to a bug report.",
+	.description = "Samples a short workload whose answers are known, and says whether instruction, address, thread, node and data source are right, and what a sample costs. Attach its output to a bug report.",
 	.options = options,
 	.run = run,
 };

@@ -180,8 +180,7 @@ bool host_task(int pid, int tid, struct host_task *task)
 	name = strchr(text, '(');
 	end = strrchr(text, ')');
 	if (!name || !end ||
-	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d "
-		   "%*d %*d %llu",
+	    sscanf(end, ") %*c %u %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %*d %*d %llu",
 		   &task->parent, &ticks) != 2)
 		return false;
 	memcpy(task->comm, name + 1, min((size_t)(end - name - 1), sizeof(task->comm) - 1));

@@ -103,8 +103,7 @@ int session_check(char **command, enum session_mode *mode)
 	if (global && attached)
 		return msg_usage("-p and -t cannot be combined with -a, -C or -G");
 	if (!global && !attached && !(command && *command))
-		return msg_usage("nothing to sample: give a command after --, or -p, -t, -a, "
-				 "-C or -G");
+		return msg_usage("nothing to sample: give a command after --, or -p, -t, -a, -C or -G");
 	if (range_list_has(&options->pids, 0) || range_list_has(&options->tids, 0))
 		return msg_usage("0 is no process or thread");
 	if (options->engine == MEMPROF_ENGINE_TIMER && session_needs_ibs())

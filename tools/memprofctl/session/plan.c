@@ -40,8 +40,7 @@ static int choose_engine(struct session_setup *setup, struct error *error)
 		return error_set(error, "no IBS: %s%s", diagnose_no_ibs(&cpu),
 				 has_timer ? "\n--engine timer works without it." : "");
 	msg_note("no IBS: %s", diagnose_no_ibs(&cpu));
-	msg_note("using the timer engine, which gives addresses and nodes but no levels "
-		 "or latencies");
+	msg_note("using the timer engine, which gives addresses and nodes but no levels or latencies");
 	return 0;
 }
 
@@ -78,11 +77,9 @@ static int choose_filters(struct session_setup *setup, struct error *error)
 	u32 features = setup->info.features;
 
 	if (options->l3_miss_only && !(features & MEMPROF_HAS_L3_MISS_FILTER))
-		return error_set(error, "this processor has no L3 miss filter, "
-				 "which came with Zen 4; use --keep misses");
+		return error_set(error, "this processor has no L3 miss filter, which came with Zen 4; use --keep misses");
 	if (options->min_latency && !(features & MEMPROF_HAS_LATENCY_FILTER))
-		return error_set(error, "this processor has no latency filter, "
-				 "which came with Zen 5; use --keep misses");
+		return error_set(error, "this processor has no latency filter, which came with Zen 5; use --keep misses");
 	if (options->l3_miss_only)
 		control->flags |= MEMPROF_F_L3_MISS_ONLY;
 	if (options->cycles ||
@@ -102,8 +99,7 @@ static int check_listed_cpus(const struct memprof_cpu_mask *online,
 					 "'memprofctl info' lists the CPUs",
 					 (u32)cpu);
 		if (memprof_mask_has(forbidden, cpu))
-			return error_set(error, "CPU %u may not be sampled; leave it out, "
-					 "or have root clear it from %s/cpus_forbidden",
+			return error_set(error, "CPU %u may not be sampled; leave it out, or have root clear it from %s/cpus_forbidden",
 					 (u32)cpu, MEMPROF_SYSFS);
 	}
 	return 0;
@@ -175,8 +171,7 @@ static int choose_cgroup(struct session_setup *setup, struct error *error)
 	if (setup->cgroup < 0)
 		setup->cgroup = open_cgroup_at("", options->cgroup);
 	if (setup->cgroup < 0)
-		return error_set(error, "cannot open the cgroup %s: %m; name one of version 2, "
-				 "as the 0:: line of /proc/PID/cgroup does",
+		return error_set(error, "cannot open the cgroup %s: %m; name one of version 2, as the 0:: line of /proc/PID/cgroup does",
 				 options->cgroup);
 	setup->control.flags |= MEMPROF_F_CGROUP;
 	setup->control.cgroup_fd = setup->cgroup;

@@ -146,7 +146,7 @@ static void describe_id_zero(struct description *description)
 	bool contained = !stat("/proc/self/ns/pid", &namespace) &&
 			 namespace.st_ino != INITIAL_PID_NAMESPACE;
 
-	strcpy(thread.comm, contained ? "[outside]" : "swapper");
+	snprintf(thread.comm, sizeof(thread.comm), "%s", contained ? "[outside]" : "swapper");
 	collect_made_up(description->collector, &thread.record);
 }
 

@@ -41,8 +41,7 @@ static void preview(const struct memprof_record *record, void *context)
 	struct session *session = context;
 
 	if (record->header.type == MEMPROF_RECORD_DETACH && !session->detached++)
-		msg_warning("process %u is no longer sampled: it ran a set-uid, "
-			    "set-gid or unreadable program, or one with file capabilities; "
+		msg_warning("process %u is no longer sampled: it ran a set-uid, set-gid or unreadable program, or one with file capabilities; "
 			    "to follow it, run as root with -a",
 			    record->pid);
 	if (session->config.preview)
@@ -159,8 +158,7 @@ int session_start(struct session *session)
 	if (start_sampling(session, &description, &error))
 		return msg_error("%s", error.text);
 	if (description.hidden)
-		msg_warning("the mappings of %s may not be read, "
-			    "so some samples will lack names; run as root to have them",
+		msg_warning("the mappings of %s may not be read, so some samples will lack names; run as root to have them",
 			    COUNTED(description.hidden, "process", "processes"));
 	/* CPUs all start at once, and threads only as they are reached. */
 	began = session->setup.mode == SESSION_GLOBAL ? description.time : memprof_now();

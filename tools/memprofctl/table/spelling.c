@@ -63,9 +63,9 @@ static void spell_bytes(uint64_t bytes, struct spelling *room)
 static void spell_percent(double percent, struct spelling *room)
 {
 	if (percent > 0 && percent < 0.05)
-		strcpy(room->text, "<0.1%");
+		snprintf(room->text, sizeof(room->text), "<0.1%%");
 	else if (percent >= 99.95 && percent < 100)
-		strcpy(room->text, ">99.9%");
+		snprintf(room->text, sizeof(room->text), ">99.9%%");
 	else
 		snprintf(room->text, sizeof(room->text), "%.1f%%", percent);
 }

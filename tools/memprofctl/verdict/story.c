@@ -172,8 +172,7 @@ char *story_no_findings(const struct study *study, bool *healthy)
 				 study->likely ? "likely " : "");
 	}
 	share = describe_share(share_of(study->crossings, study->misses));
-	text = xasprintf("%s of the traffic is remote, but no object or site with enough samples "
-			 "stands out. Record for longer, or see --by mapping and --by function.",
+	text = xasprintf("%s of the traffic is remote, but no object or site with enough samples stands out. Record for longer, or see --by mapping and --by function.",
 			 share);
 	free(share);
 	return text;

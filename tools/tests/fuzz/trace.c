@@ -29,7 +29,7 @@ static const u8 *take_chunk(struct byte_source *in, struct chunk_header *header)
 static void put_mutated(struct sink *sink, struct chunk_header header, const u8 *payload, u64 *seed)
 {
 	static u8 contents[MAX_CONTENTS];
-	size_t size = min((size_t)header.size, sizeof(contents));
+	size_t size = min_t(size_t, header.size, sizeof(contents));
 	size_t rows = ZSTD_decompress(contents, sizeof(contents), payload, header.size);
 
 	if (!random_below(seed, 8)) {

@@ -25,7 +25,7 @@
 
 #include "memprof/predict/predict.h"
 
-#define PROBED_SLOTS	(1 << 20)
+#define PROBED_SLOTS	(1024 * 1024)
 #define GPRS(r) {								\
 	&(r)->rax, &(r)->rcx, &(r)->rdx, &(r)->rbx, &(r)->rsp, &(r)->rbp, &(r)->rsi, &(r)->rdi, \
 	&(r)->r8, &(r)->r9, &(r)->r10, &(r)->r11, &(r)->r12, &(r)->r13, &(r)->r14, &(r)->r15 }

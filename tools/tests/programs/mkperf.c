@@ -69,7 +69,7 @@ static void put_name(const char *text)
 {
 	size_t size = (strlen(text) + 8) & ~7;
 
-	strncpy((char *)vec_extend(&body, size), text, size);
+	memcpy(memset(vec_extend(&body, size), 0, size), text, strnlen(text, size));
 }
 
 static void put_string(const char *text)

@@ -398,7 +398,7 @@ static u64 skewed(u64 limit)
 static void bulk_allocate(struct bulk *bulk, u64 serial)
 {
 	u64 slot = serial < bulk->live ? serial : below(bulk->live), thread = below(bulk->threads);
-	u64 caller = bulk->ips.items[skewed(min(bulk->ips.count, (size_t)200))] + 1;
+	u64 caller = bulk->ips.items[skewed(min_t(size_t, bulk->ips.count, 200))] + 1;
 	struct trace_event event = {
 		now, TRACE_FREE, default_pid, default_pid + thread, thread % machine.nr_cpus,
 		.heap = { BULK_HEAP + slot * bulk->size, 0, { &caller, 1 } }

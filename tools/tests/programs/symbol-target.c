@@ -30,7 +30,7 @@
 #define HOT		JOIN(hot_, TAG)
 #define DATA		JOIN(data_, TAG)
 #define BSS		JOIN(bss_, TAG)
-#define BSS_WORDS	(1 << 18)
+#define BSS_WORDS	(256 * 1024)
 
 typedef unsigned long code_t(const long *word, long count);
 

@@ -8,7 +8,7 @@
 
 #define RW	(TRACE_MAP_READ | TRACE_MAP_WRITE)
 #define RX	(TRACE_MAP_READ | TRACE_MAP_EXEC)
-#define MB	(1ULL << 20)
+#define MB	(1024ULL * 1024)
 #define A	0x7f0000000000ULL
 #define B	0x7f1000000000ULL
 #define KERNEL	0xffffffff81000000ULL

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What holds however the hardware misbehaves: samples have the right owner,
- * nothing leaks, and the counts add up. No case here depends on a rate.
+ * nothing leaks, and the counts add up.
  */
 #include <sys/auxv.h>
 

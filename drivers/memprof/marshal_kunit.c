@@ -118,7 +118,7 @@ static void a_wrong_width_is_always_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, unmarshal(&object, too_narrow, 2, true), -EPROTO);
 }
 
-/* Two fields with one tag, or with one place, would not come back as they went. */
+/* Two fields with one tag would not come back as they went. */
 static void every_layout_fits_and_round_trips(struct kunit *test)
 {
 	static const struct memprof_layout *const layouts[] = {

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <linux/capability.h>
+#include <linux/const.h>
 #include <linux/mempolicy.h>
 
 #include "kselftest_harness.h"
@@ -27,8 +28,8 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT	1200
 
-#define NEEDS_IBS	(1 << MEMPROF_ENGINE_IBS)
-#define NEEDS_TIMER	(1 << MEMPROF_ENGINE_TIMER)
+#define NEEDS_IBS	_BITUL(MEMPROF_ENGINE_IBS)
+#define NEEDS_TIMER	_BITUL(MEMPROF_ENGINE_TIMER)
 
 #define EXPECT_BALANCED(sum)	EXPECT_EQ((sum).taken, (sum).kept + (sum).filtered + (sum).lost)
 #define EXPECT_ROW(row, expected, seen) do {				\

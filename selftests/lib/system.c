@@ -11,13 +11,14 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <linux/capability.h>
+#include <linux/const.h>
 #include <linux/perf_event.h>
 
 #include "system.h"
 
 #define PATIENCE_NS	(300 * 1000000000ULL)
 #define MSR_IBS_OP_CTL	0xc0011033
-#define IBS_OP_ENABLE	(1 << 17)
+#define IBS_OP_ENABLE	_BITULL(17)
 
 static struct changes *tracked;
 
@@ -88,7 +89,7 @@ void set(const char *path, const char *value)
 	while (i < tracked->count && strcmp(tracked->old[i].path, path))
 		i++;
 	if (i == tracked->count) {
-		require(i < sizeof(tracked->old) / sizeof(tracked->old[0]));
+		require(i < MAX_CHANGES);
 		snprintf(tracked->old[i].path, sizeof(tracked->old[i].path), "%s", path);
 		snprintf(tracked->old[i].value, sizeof(tracked->old[i].value), "%.63s",
 			 read_text(path));

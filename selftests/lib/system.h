@@ -31,13 +31,15 @@ void keep_waiting(__u64 since, const char *file, int line);
 __u64 now(void);
 void nap(void);
 
+#define MAX_CHANGES	12
+
 /* What a case has changed. It lives in memory that the harness's parent shares. */
 struct changes {
 	unsigned int count;
 	struct {
 		char path[96];
 		char value[64];
-	} old[12];
+	} old[MAX_CHANGES];
 };
 
 void track_changes(struct changes *changes);

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fails each allocation and user copy of a command in turn. Needs CONFIG_FAULT_INJECTION. */
+#include <sys/param.h>
+
 #include "lib/suite.h"
 
 #define DEBUGFS	"/sys/kernel/debug/"
+#define SWEEPS	8
 
 static int fail_nth;
 
@@ -41,13 +44,11 @@ static void allow_faults(void)
  * Calls @attempt with its first, second... allocation failing, until there is
  * none left to fail. @check gets each result. Returns the number of refusals.
  */
-static int fail_each(long (*attempt)(void), void (*check)(long result))
+static int sweep(long (*attempt)(void), void (*check)(long result))
 {
 	bool struck = true;
 	int refusals = 0;
 
-	if (!fail_nth)
-		allow_faults();
 	for (int nth = 1; struck; nth++) {
 		long result = (arm(nth), attempt());
 
@@ -57,6 +58,20 @@ static int fail_each(long (*attempt)(void), void (*check)(long result))
 		check(result);
 	}
 	return refusals;
+}
+
+/* Caches change how often a call allocates, so one sweep can step over a site. */
+static int fail_each(long (*attempt)(void), void (*check)(long result))
+{
+	int most = 0;
+
+	allow_faults();
+	for (int round = 0; round < SWEEPS; round++) {
+		int refusals = sweep(attempt, check);
+
+		most = MAX(most, refusals);
+	}
+	return most;
 }
 
 SUITE(faults, NEEDS_IBS);
@@ -107,7 +122,7 @@ static long read_everything(void)
 	struct memprof_cpu_state state;
 
 	return memprof(MEMPROF_INFO, 0, &b) ?: memprof(MEMPROF_READ_SUM, context, &b) ?:
-	       memprof(MEMPROF_READ_CONTROL, context, &b) ?: global_read(rings->fd, 0, &state);
+	       memprof(MEMPROF_READ_CONTROL, context, &b) ?: global_read(rings->fd, 1, &state);
 }
 
 static void check_enabled(long err)
@@ -119,7 +134,8 @@ TEST_F(faults, reading_leaves_sampling_on)
 {
 	rings = rings_open(0, 0, 0);
 	context = start(0, SPARSE());
-	EXPECT_LE(8, fail_each(read_everything, check_enabled));
+	/* Four outputs and one input, each allocated and copied. */
+	EXPECT_LE(10, fail_each(read_everything, check_enabled));
 }
 
 static int program, nameless;
@@ -135,6 +151,9 @@ static void check_name(long err)
 
 	drain(rings);
 	for_each_record(rings, MEMPROF_RECORD_MAP, memprof_record_map, map) {
+		/* The heap or the stack may have grown meanwhile. */
+		if (!map->inode)
+			continue;
 		require(!map->name[0] == !!(map->flags & MEMPROF_MAP_NAME_LOST));
 		nameless += !map->name[0];
 		maps++;
@@ -147,11 +166,8 @@ TEST_F(faults, a_mapping_is_reported_even_without_its_name)
 {
 	rings = rings_open(0, 16 * KIB, 0);
 	program = open_program("target");
-	allow_faults();
 	start(0, SPARSE(INTO(rings, 0)));
-	/* As with a fork, one sweep can step over our allocation. */
-	for (int sweep = 0; sweep < 8; sweep++)
-		fail_each(map_a_file, check_name);
+	fail_each(map_a_file, check_name);
 	EXPECT_LT(0, nameless);
 }
 
@@ -263,9 +279,7 @@ TEST_F(faults, a_child_that_cannot_inherit_is_counted)
 
 	rings = rings_open(0, 256 * KIB, 0);
 	start(0, SPARSE(INTO(rings, MEMPROF_F_INHERIT | MEMPROF_F_TOTALS)));
-	/* Caches change how often a fork allocates, so one sweep can step over ours. */
-	for (int sweep = 0; sweep < 8; sweep++)
-		fail_each(give_birth, reap);
+	fail_each(give_birth, reap);
 	sum = finish(rings);
 	EXPECT_LE(2, sum.missed_threads);
 	EXPECT_EQ(births + 1, sum.missed_threads + rings->count[MEMPROF_RECORD_TOTALS]);

@@ -11,13 +11,14 @@
 #define SELFTESTS_EMULATOR_H
 
 #include <cpuid.h>
+#include <sys/cdefs.h>
 #include <linux/types.h>
 
 #define WITHHELD_LEAF	0x40001b01
 #define MODEL_SIGNATURE	0x6d534249
 
 /* The calling thread's count, which wraps. Always 0 on any other machine. */
-static inline __attribute__((always_inline)) __u32 withheld_ops(void)
+static __always_inline __u32 withheld_ops(void)
 {
 	__u32 ops, signature, ecx, edx;
 
@@ -26,7 +27,7 @@ static inline __attribute__((always_inline)) __u32 withheld_ops(void)
 }
 
 /* Returns how far the count has risen since *@mark, and moves that. */
-static inline __attribute__((always_inline)) __u32 ops_to_make_up(__u32 *mark)
+static __always_inline __u32 ops_to_make_up(__u32 *mark)
 {
 	__u32 before = *mark;
 

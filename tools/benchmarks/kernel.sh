@@ -7,6 +7,8 @@
 on_target >runs <<'END'
 for work in loads arithmetic switches; do
 	for profiler in none memprof perf; do
+		# Both profilers leave their hooks patched in for a second after their last use.
+		sleep 3
 		echo -n "$work $profiler "
 		kernel-cost $work $profiler
 	done

@@ -114,14 +114,14 @@ static void tag(struct ibs_unit *unit, uint64_t rip)
 	count_from(unit, random_below(unit, RESEED_RANGE));
 }
 
-static void retire(struct ibs_unit *unit, uint64_t next_rip)
+static void retire(struct ibs_unit *unit, uint64_t next_rip, bool may_flush)
 {
 	uint32_t count = current_count(unit);
 
 	if (unit->tag_state == TAG_RUNNING)
 		unit->op.next_rip = next_rip;
 	unit->tag_state = TAG_NONE;
-	if (hostile_strikes(unit, FLUSHED_TAG)) {
+	if (may_flush && hostile_strikes(unit, FLUSHED_TAG)) {
 		withhold(unit, period(unit) - count);
 		return;
 	}
@@ -146,7 +146,7 @@ static bool is_chosen(struct ibs_unit *unit)
 static void __attribute__((noinline)) handle_event(struct ibs_unit *unit, uint64_t rip)
 {
 	if (unit->tag_state != TAG_NONE)
-		retire(unit, rip);
+		retire(unit, rip, true);
 	if (unit->nmi_withheld)
 		withhold(unit, 1);
 	if (unit->now >= unit->tag_at && is_chosen(unit))
@@ -192,7 +192,7 @@ void ibs_halt(CPUX86State *env)
 	if (!(env->hflags & HF_IBS_MASK))
 		return;
 	if (unit->tag_state != TAG_NONE)
-		retire(unit, env->eip);
+		retire(unit, env->eip, true);
 	if (unit->nmi_at != NEVER)
 		send_nmi(unit);
 	plan(unit);
@@ -209,7 +209,7 @@ uint64_t unit_read_ctl(struct ibs_unit *unit)
 	} else if (count >= period(unit) - period(unit) / 8 && hostile_strikes(unit, READ_RACE)) {
 		/* Only a sample that is nearly due comes early: the rate stays about right. */
 		tag(unit, unit->env->eip);
-		retire(unit, 0);
+		retire(unit, 0, false);
 		plan(unit);
 	}
 	return ctl | count << CTL_COUNT_SHIFT;

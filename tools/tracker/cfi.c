@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tracker/cfi.h"
+#include "util/bisect.h"
 
 #define REG_RBP		6
 #define REG_RSP		7
@@ -259,21 +260,12 @@ static bool run_common(struct machine *m, struct bytes in, unsigned int *encodin
 static long search(const struct search_table *table, uint64_t pc)
 {
 	int64_t wanted = pc - (uintptr_t)table;
-	long low = 0, high = table->count;
 
 	if (table->version != 1 || (table->frame_encoding & 7) != DW_EH_PE_udata4 ||
 	    table->count_encoding != DW_EH_PE_udata4 ||
 	    table->entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
 		return -1;
-	while (low < high) {
-		long middle = (low + high) / 2;
-
-		if (table->entries[middle].start <= wanted)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low - 1;
+	return (long)bisect(i, table->count, table->entries[i].start <= wanted) - 1;
 }
 
 bool cfi_find_rule(const void *header, uint64_t pc, struct frame_rule *rule)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "replay/space.h"
+#include "util/bisect.h"
 
 /*
  * Not every source says when the main stack grows. It is given the usual limit, as a thread's stack
@@ -41,17 +42,7 @@ struct space_range *space_find(const struct space *space, u64 addr)
 
 static size_t first_image_above(const struct space *space, u64 addr)
 {
-	size_t low = 0, high = space->images.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (space->images.items[middle].end <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return bisect(i, space->images.count, space->images.items[i].end <= addr);
 }
 
 void space_find_stretch(struct space *space, u64 addr)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/names.h"
+#include "util/bisect.h"
 
 void names_add(struct names *table, struct named_range entry, const char *name, size_t length)
 {
@@ -54,19 +55,11 @@ void names_sort(struct names *table)
 struct named_range *names_find(const struct names *table, u64 start, u64 end)
 {
 	struct named_range *entries = table->entries.items;
-	size_t low = 0, high = table->entries.count;
+	size_t at = bisect(i, table->entries.count, entries[i].start < end);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (entries[middle].start < end)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (low-- && entries[low].reach > start) {
-		if (entries[low].end > start)
-			return &entries[low];
+	while (at-- && entries[at].reach > start) {
+		if (entries[at].end > start)
+			return &entries[at];
 	}
 	return NULL;
 }

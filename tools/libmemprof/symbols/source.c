@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "symbols/source.h"
+#include "util/bisect.h"
 #include "util/strtab.h"
 
 /* Bounds the recursion, whatever the file claims. */
@@ -56,17 +57,9 @@ static int compare_spans(const void *left, const void *right)
 static struct span *find_span(const struct spans *spans, u64 addr)
 {
 	struct span *items = spans->list.items;
-	size_t low = 0, high = spans->list.count;
+	size_t above = bisect(i, spans->list.count, items[i].start <= addr);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (items[middle].start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && addr < items[low - 1].end ? &items[low - 1] : NULL;
+	return above && addr < items[above - 1].end ? &items[above - 1] : NULL;
 }
 
 /* The units' own ranges are read, since clang writes no .debug_aranges. */

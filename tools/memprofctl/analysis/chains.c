@@ -2,6 +2,7 @@
 #include "analysis/chains.h"
 #include "filter/label.h"
 #include "table/spelling.h"
+#include "util/bisect.h"
 
 /* The callers' names, ended by NULL. The caller frees the array alone. */
 static const char **list_callers(const struct replay *replay, u32 stack)
@@ -73,17 +74,7 @@ struct table *chains_add_columns(struct chains *chains, struct table *rows,
 
 static size_t first_of_row(const struct chains *chains, u32 row)
 {
-	size_t low = 0, high = chains->list.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (chains->list.items[middle].row < row)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return bisect(i, chains->list.count, chains->list.items[i].row < row);
 }
 
 void chains_add_cells(const struct chains *chains, const struct report_request *request,

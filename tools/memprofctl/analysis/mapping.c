@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/ranking.h"
 #include "filter/label.h"
+#include "util/bisect.h"
 #include "util/hashmap.h"
 
 #define HOT_RANGES	3
@@ -59,17 +60,9 @@ static int by_place(const void *left, const void *right)
 /* The first of the sorted pages that is of this mapping or a later one. */
 static const struct page *first_page(const struct mappings *mappings, u32 mapping)
 {
-	size_t low = 0, high = mappings->pages.count;
+	const struct page *pages = mappings->pages.items;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (mappings->pages.items[middle].mapping < mapping)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return mappings->pages.items + low;
+	return pages + bisect(i, mappings->pages.count, pages[i].mapping < mapping);
 }
 
 static int by_heat(const void *left, const void *right)

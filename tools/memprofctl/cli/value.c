@@ -6,6 +6,7 @@
 
 #include "cli/message.h"
 #include "cli/value.h"
+#include "util/bisect.h"
 #include "util/clock.h"
 
 #define MAX_FRACTION_SCALE 1000000000000000000ULL
@@ -330,17 +331,7 @@ const char *parse_address_list(const char *text, void *target)
 
 bool range_list_has(const struct range_list *list, uint64_t value)
 {
-	size_t low = 0, high = list->count;
+	size_t at = bisect(i, list->count, list->ranges[i].last < value);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (value < list->ranges[middle].first)
-			high = middle;
-		else if (value > list->ranges[middle].last)
-			low = middle + 1;
-		else
-			return true;
-	}
-	return false;
+	return at < list->count && list->ranges[at].first <= value;
 }

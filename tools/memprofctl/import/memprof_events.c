@@ -7,6 +7,7 @@
 
 #include "import/bounds.h"
 #include "import/memprof_state.h"
+#include "util/bisect.h"
 #include "util/io.h"
 
 enum kind { CREATION, RENAME, MAPPING, EXIT };
@@ -60,16 +61,11 @@ static int compare_pages(const void *left, const void *right)
 
 static bool holds_code(const struct events *events, u64 start, u64 size)
 {
-	size_t low = 0, high = events->code_pages.count;
+	const u64 *pages = events->code_pages.items;
+	size_t count = events->code_pages.count;
+	size_t at = bisect(i, count, pages[i] < start >> MP_PAGE_SHIFT);
 
-	while (low < high) {
-		if (events->code_pages.items[(low + high) / 2] < start >> MP_PAGE_SHIFT)
-			low = (low + high) / 2 + 1;
-		else
-			high = (low + high) / 2;
-	}
-	return low < events->code_pages.count &&
-	       events->code_pages.items[low] << MP_PAGE_SHIFT < range_end(start, size);
+	return at < count && pages[at] << MP_PAGE_SHIFT < range_end(start, size);
 }
 
 static bool index_section(struct events *events, enum kind kind, u32 count)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "import/topology.h"
+#include "util/bisect.h"
 
 struct trace_node *topology_node(struct topology *topology, u32 id)
 {
@@ -84,19 +85,11 @@ void topology_publish(struct topology *topology, struct trace_machine *machine)
 
 u16 topology_find(const struct topology *topology, u64 phys)
 {
-	size_t low = 0, high = phys ? topology->extents.count : 0;
+	const struct extent *extents = topology->extents.items;
+	size_t count = phys ? topology->extents.count : 0;
+	size_t at = bisect(i, count, extents[i].end <= phys);
 
-	while (low < high) {
-		const struct extent *extent = &topology->extents.items[(low + high) / 2];
-
-		if (phys < extent->start)
-			high = (low + high) / 2;
-		else if (phys >= extent->end)
-			low = (low + high) / 2 + 1;
-		else
-			return extent->node;
-	}
-	return TRACE_NO_NODE;
+	return at < count && extents[at].start <= phys ? extents[at].node : TRACE_NO_NODE;
 }
 
 void topology_free(struct topology *topology)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "tests/lib/tap.h"
+#include "util/bisect.h"
 #include "util/error.h"
 #include "util/random.h"
 #include "util/strtab.h"
@@ -63,6 +64,16 @@ static void vectors_grow_and_splice(void)
 	vec_free(&numbers);
 }
 
+static void bisect_finds_the_first(void)
+{
+	static const int sorted[] = { 1, 3, 3, 3, 8 };
+
+	equal("bisect finds the first of equal items", 1, bisect(i, 5, sorted[i] < 3));
+	equal("the place of one that is absent", 4, bisect(i, 5, sorted[i] < 4));
+	equal("the end", 5, bisect(i, 5, sorted[i] < 9));
+	equal("and the only place among none", 0, bisect(i, 0, sorted[i] < 9));
+}
+
 static void errors_take_context(void)
 {
 	struct error error;
@@ -80,6 +91,7 @@ int main(void)
 	hashmap_agrees_with_an_array();
 	strings_are_kept_once();
 	vectors_grow_and_splice();
+	bisect_finds_the_first();
 	errors_take_context();
 	return finish();
 }

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/message.h"
+#include "cli/plural.h"
 #include "record/outcome.h"
 #include "table/spelling.h"
 #include "util/clock.h"
 
-#define COUNT(n)	READABLE(cell_count(n))
-#define NOUN(n, word)	((n) == 1 ? word : word "s")
 #define MS(ns)		((double)(ns) / NSEC_PER_MSEC)
 #define SHARE(a, b)	READABLE(cell_percent(a, b))
 
@@ -98,32 +97,32 @@ static void warn_of_losses(const struct recorder *recorder)
 	u64 ring_size = session_setup(recorder->session)->ring_size;
 
 	if (totals->lost)
-		msg_warning("lost %s %s (%s) to full rings; raise -c, or --ring-size from %s",
-			    COUNT(totals->lost), NOUN(totals->lost, "sample"),
+		msg_warning("lost %s (%s) to full rings; raise -c, or --ring-size from %s",
+			    COUNTED(totals->lost, "sample", "samples"),
 			    SHARE(totals->lost, totals->lost + totals->kept),
 			    READABLE(cell_bytes(ring_size)));
 	if (totals->lost_events)
-		msg_warning("lost %s mapping and task %s, so some samples may have the wrong name; give the recorder a CPU of its own, or raise 'ulimit -l'",
-			    COUNT(totals->lost_events), NOUN(totals->lost_events, "event"));
+		msg_warning("lost %s, so some samples may have the wrong name; give the recorder a CPU of its own, or raise 'ulimit -l'",
+			    COUNTED(totals->lost_events, "mapping or task event",
+				    "mapping and task events"));
 	if (totals->lost_touches)
-		msg_warning("lost %s first %s; give the recorder a CPU of its own, or raise 'ulimit -l'",
-			    COUNT(totals->lost_touches),
-			    totals->lost_touches == 1 ? "touch" : "touches");
+		msg_warning("lost %s; give the recorder a CPU of its own, or raise 'ulimit -l'",
+			    COUNTED(totals->lost_touches, "first touch", "first touches"));
 	if (totals->lost_heap)
-		msg_warning("lost %s heap %s; leave small blocks out with --min-block",
-			    COUNT(totals->lost_heap), NOUN(totals->lost_heap, "event"));
+		msg_warning("lost %s; leave small blocks out with --min-block",
+			    COUNTED(totals->lost_heap, "heap event", "heap events"));
 	if (totals->throttles)
-		msg_warning("throttled %s %s, which left %s of the run unsampled; raise -c",
-			    COUNT(totals->throttles), NOUN(totals->throttles, "time"),
+		msg_warning("throttled %s, which left %s of the run unsampled; raise -c",
+			    COUNTED(totals->throttles, "time", "times"),
 			    SHARE(totals->throttled_ns, totals->run_ns));
 	if (totals->stalls)
-		msg_warning("the processor lost %s %s, each leaving a CPU unsampled for up to 4 ms",
-			    COUNT(totals->stalls), NOUN(totals->stalls, "interrupt"));
+		msg_warning("the processor lost %s, each leaving a CPU unsampled for up to 4 ms",
+			    COUNTED(totals->stalls, "interrupt", "interrupts"));
 	if (recorder->written.samples)
 		return;
 	if (totals->taken)
-		msg_warning("no samples: all %s that were taken were filtered out; run for longer, lower -c, or use --keep all",
-			    COUNT(totals->taken));
+		msg_warning("no samples: all %llu that were taken were filtered out; run for longer, lower -c, or use --keep all",
+			    totals->taken);
 	else
 		msg_warning("no samples: the target ran for only %.1f ms while sampled; "
 			    "run for longer, or lower -c",
@@ -140,12 +139,11 @@ void outcome_print(const struct recorder *recorder, const char *path)
 	warn_of_losses(recorder);
 	if (recorder->options->quiet)
 		return;
-	msg_note("wrote %s (%s): %s %s and %s %s in %.2f s; %s filtered, %s lost",
+	msg_note("wrote %s (%s): %s and %s in %.2f s; %llu filtered, %llu lost",
 		 path, READABLE(cell_bytes(recorder->written.bytes)),
-		 COUNT(samples), NOUN(samples, "sample"),
-		 COUNT(allocations), NOUN(allocations, "allocation"),
-		 MS(setup->stop_time - setup->start_time) / 1000, COUNT(sum->filtered),
-		 COUNT(sum->lost));
+		 COUNTED(samples, "sample", "samples"),
+		 COUNTED(allocations, "allocation", "allocations"),
+		 MS(setup->stop_time - setup->start_time) / 1000, sum->filtered, sum->lost);
 	if (sum->run_ns)
 		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), %.1f ms in the recorder (%s)",
 			 MS(sum->handler_ns), SHARE(sum->handler_ns, sum->run_ns), MS(own_ns),

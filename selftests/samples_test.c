@@ -333,20 +333,24 @@ TEST_F(period, an_odd_one_estimates_the_ops)
 	expect_estimate(_metadata, 3011);
 }
 
-/* The kernel's own ops count too, so only the user's set the upper bound. */
+/*
+ * The kernel's own ops count too, so only the user's set the upper bound. A unit with a narrow
+ * count cannot restore it, so each preemption is a draw: it gets the same work, in more periods.
+ */
 TEST_F(period, the_largest_estimates_the_ops)
 {
-	unsigned long period = read_info().max_period;
-	struct rings *r = rings_open(16 * KIB, 0, 0);
+	unsigned long period = read_info().max_period, ops = 400 * MIB, samples = ops / period;
+	struct rings *r = rings_open(64 * KIB, 0, 0);
 	__u32 mark = withheld_ops();
 	struct memprof_sum sum;
 
 	start(0, IBS(INTO(r, 0), .period = period));
-	for (unsigned long ops = 3 * period + period / 8; ops >= 64; ops = ops_to_make_up(&mark))
+	for (; ops >= 64; ops = ops_to_make_up(&mark))
 		spin(ops);
 	sum = finish(r);
-	EXPECT_LE(3, sum.taken);
-	EXPECT_GE(5, sum.kept);
+	EXPECT_LE(samples - samples / 25, sum.taken);
+	EXPECT_GE(samples + samples / 25 + 2, sum.kept);
+	TH_LOG("%llu samples for %lu", sum.kept, samples);
 }
 
 TEST_F(period, can_count_cycles)

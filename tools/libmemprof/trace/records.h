@@ -79,6 +79,8 @@ struct trace_totals {
 	u64 throttles, throttled_ns;
 	u64 run_ns;			/* CPU time under sampling */
 	u64 stalls;			/* interrupts that the processor lost */
+	u64 user_ticks;			/* the timer engine's, in user mode */
+	u64 unresolved;			/* those of them that gave no address */
 };
 
 /* Samples */

@@ -90,7 +90,7 @@ static const struct field *const layouts[NR_ROW_TYPES] = {
 	[ROW_TOTALS] = FIELDS(TOTAL(taken), TOTAL(kept), TOTAL(filtered), TOTAL(lost),
 			      TOTAL(lost_events), TOTAL(lost_heap), TOTAL(lost_touches),
 			      TOTAL(throttles), TOTAL(throttled_ns), TOTAL(run_ns), MAY_END,
-			      TOTAL(stalls)),
+			      TOTAL(stalls), MAY_END, TOTAL(user_ticks), TOTAL(unresolved)),
 	[ROW_MODULE] = FIELDS(NUMBER(trace_module, id), NUMBER(trace_module, kind),
 			      NAME(trace_module, path),
 			      LIST(trace_module, build_id, build_id_size, TRACE_MAX_BUILD_ID,

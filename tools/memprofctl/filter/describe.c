@@ -70,6 +70,10 @@ static void summarise_recording(const struct trace_info *info, struct document *
 	document_set(document, "throttles", cell_count(totals->throttles));
 	document_set(document, "throttled_ns", cell_time(totals->throttled_ns));
 	document_set(document, "stalls", cell_if(totals->run_ns, cell_count(totals->stalls)));
+	document_set(document, "unresolved",
+		     cell_if(totals->user_ticks, cell_count(totals->unresolved)));
+	document_set(document, "unresolved_percent",
+		     cell_percent(totals->unresolved, totals->user_ticks));
 	document_set(document, "truncated", cell_bool(info->warning));
 	document_set(document, "engine", cell_text(machine->engine));
 	document_set(document, "emulated", cell_bool(machine->flags & TRACE_EMULATED));
@@ -121,6 +125,9 @@ static void note_losses(const struct trace_info *info, struct document *document
 		document_add_note(document, "%s lost.",
 				  COUNTED(totals->lost_touches, "first touch was",
 					  "first touches were"));
+	if (totals->user_ticks)
+		document_add_note(document, "Samples are weighted by time, and " UNRESOLVED_NOTE ".",
+				  PERCENT(totals->unresolved, totals->user_ticks));
 	note_throttling(totals, document);
 }
 

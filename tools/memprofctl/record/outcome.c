@@ -144,6 +144,8 @@ void outcome_print(const struct recorder *recorder, const char *path)
 		 COUNTED(samples, "sample", "samples"),
 		 COUNTED(allocations, "allocation", "allocations"),
 		 MS(setup->stop_time - setup->start_time) / 1000, sum->filtered, sum->lost);
+	if (recorder->totals.user_ticks)
+		msg_note(UNRESOLVED_NOTE, SHARE(sum->unresolved, recorder->totals.user_ticks));
 	if (sum->run_ns)
 		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), %.1f ms in the recorder (%s)",
 			 MS(sum->handler_ns), SHARE(sum->handler_ns, sum->run_ns), MS(own_ns),

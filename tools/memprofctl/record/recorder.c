@@ -110,6 +110,8 @@ static void write_totals(struct recorder *recorder)
 		.throttled_ns = sum->throttled_ns,
 		.run_ns = sum->run_ns,
 		.stalls = sum->stalls,
+		.user_ticks = session_user_ticks(session, sum),
+		.unresolved = sum->unresolved,
 	};
 	trace_write_totals(recorder->writer, &recorder->totals);
 

@@ -107,7 +107,7 @@ int session_check(char **command, enum session_mode *mode)
 	if (range_list_has(&options->pids, 0) || range_list_has(&options->tids, 0))
 		return msg_usage("0 is no process or thread");
 	if (options->engine == MEMPROF_ENGINE_TIMER && session_needs_ibs())
-		return msg_usage("--cycles, --l3-miss-only and --min-latency need --engine ibs");
+		return msg_usage("--keep misses, --cycles, --l3-miss-only and --min-latency need --engine ibs");
 	*mode = global ? SESSION_GLOBAL : attached ? SESSION_ATTACHED : SESSION_COMMAND;
 	return 0;
 }
@@ -115,5 +115,6 @@ int session_check(char **command, enum session_mode *mode)
 bool session_needs_ibs(void)
 {
 	return session_options.engine == MEMPROF_ENGINE_IBS || session_options.cycles ||
-	       session_options.l3_miss_only || session_options.min_latency;
+	       session_options.l3_miss_only || session_options.min_latency ||
+	       session_options.keep == MEMPROF_KEEP_MISSES;
 }

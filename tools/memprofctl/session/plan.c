@@ -22,7 +22,9 @@ static const struct session_options *const options = &session_options;
 
 static int choose_engine(struct session_setup *setup, struct error *error)
 {
+	bool has_ibs = setup->info.engines & BIT(MEMPROF_ENGINE_IBS);
 	bool has_timer = setup->info.engines & BIT(MEMPROF_ENGINE_TIMER);
+	bool timer_will_do = has_timer && !session_needs_ibs();
 	struct host_cpu cpu;
 
 	setup->control.engine = MEMPROF_ENGINE_TIMER;
@@ -31,15 +33,15 @@ static int choose_engine(struct session_setup *setup, struct error *error)
 				 "build it with CONFIG_MEMPROF_TIMER=y");
 	if (options->engine == MEMPROF_ENGINE_TIMER)
 		return 0;
-	if (setup->info.engines & BIT(MEMPROF_ENGINE_IBS)) {
+	if (has_ibs && !(timer_will_do && (setup->info.busy & MEMPROF_BUSY_PERF))) {
 		setup->control.engine = MEMPROF_ENGINE_IBS;
 		return 0;
 	}
 	host_cpu(&cpu);
-	if (!has_timer || session_needs_ibs())
+	if (!timer_will_do)
 		return error_set(error, "no IBS: %s%s", diagnose_no_ibs(&cpu),
 				 has_timer ? "\n--engine timer works without it." : "");
-	msg_note("no IBS: %s", diagnose_no_ibs(&cpu));
+	msg_note("no IBS: %s", has_ibs ? "perf is using it" : diagnose_no_ibs(&cpu));
 	msg_note("using the timer engine, which gives addresses and nodes but no levels or latencies");
 	return 0;
 }

@@ -282,6 +282,13 @@ void session_sum(struct session *session, struct memprof_sum *sum)
 		*sum = (struct memprof_sum){};
 }
 
+u64 session_user_ticks(const struct session *session, const struct memprof_sum *sum)
+{
+	if (session->setup.control.engine != MEMPROF_ENGINE_TIMER)
+		return 0;
+	return sum->loads + sum->stores + sum->unresolved;
+}
+
 int session_cpu_sum(struct session *session, unsigned int cpu, struct memprof_sum *sum)
 {
 	if (session->setup.cpus && memprof_mask_has(session->setup.cpus, cpu))

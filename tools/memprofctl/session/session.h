@@ -94,6 +94,8 @@ int session_write(struct session *session, int fd, const void *bytes, size_t siz
 /* Fresh totals. The second returns -1 with errno for a CPU that is not ours. */
 void session_sum(struct session *session, struct memprof_sum *sum);
 int session_cpu_sum(struct session *session, unsigned int cpu, struct memprof_sum *sum);
+/* The timer's ticks in user mode, among these totals. 0 with another engine. */
+u64 session_user_ticks(const struct session *session, const struct memprof_sum *sum);
 /* The processes that were let go because an exec gave them privileges. */
 u64 session_detached(const struct session *session);
 /* The records that the rings of one kind have dropped. */

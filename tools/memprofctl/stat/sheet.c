@@ -147,6 +147,8 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	const struct memprof_sum *whole = &sheet->ledger->whole;
 	struct document *document = &sheet->document;
 	bool ibs = control->engine == MEMPROF_ENGINE_IBS;
+	u64 ticks = session_user_ticks(sheet->ledger->session, whole);
+	struct cell unresolved = cell_percent(whole->unresolved, ticks);
 	struct host_cpu cpu;
 
 	host_cpu(&cpu);
@@ -162,6 +164,8 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	document_set(document, "run_ns", cell_time(whole->run_ns));
 	document_set(document, "throttled_ns", cell_time(whole->throttled_ns));
 	document_set(document, "stalls", cell_count(whole->stalls));
+	document_set(document, "unresolved", cell_if(ticks, cell_count(whole->unresolved)));
+	document_set(document, "unresolved_percent", unresolved);
 	document_set(document, "emulated", cell_bool(cpu.emulated));
 	document_add_paragraph(document, STYLE_PLAIN,
 			       "Accesses are counted in samples, one for every %s %s. Elapsed: %s.",
@@ -172,6 +176,8 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 		document_add_note(document, "the timer engine sees neither DRAM traffic nor latency");
 	else if (cpu.emulated)
 		document_add_note(document, "the machine is emulated: latencies are a model's");
+	if (ticks)
+		document_add_note(document, UNRESOLVED_NOTE, READABLE(unresolved));
 	if (sheet->ledger->from_samples && whole->filtered)
 		document_add_note(document, "%s in the total's samples and nowhere else",
 				  COUNTED(whole->filtered,

@@ -21,6 +21,9 @@ const char *cell_spell_readable(struct cell cell, struct spelling *room);
 /* For a sentence: READABLE(cell_bytes(size)) lasts until the end of the enclosing block. */
 #define READABLE(cell) cell_spell_readable(cell, &(struct spelling){})
 
+/* What every command says of the timer engine. It takes a share. */
+#define UNRESOLVED_NOTE "%s of the timer's ticks in user mode gave no address"
+
 /* The items of @list with @separator between them, for the caller to free. */
 char *list_join(const char *const *list, const char *separator);
 

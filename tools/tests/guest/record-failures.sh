@@ -36,6 +36,11 @@ failures() {
 	rec again -p "$ready" -- sh -c 'kill -INT $PPID; exec sleep 1000'
 	kill "$ready"
 
+	perf record -q -e ibs_op// -c 1000000 --no-bpf-event -B -N -o /tmp/perf.data -- bash -c \
+		"$(declare -f attempt rec)
+		rec beside --no-heap -- true
+		rec insisting --engine ibs -- true"
+
 	# The recorder is stopped while its small ring overflows.
 	rec lost "${quick[@]}" --keep all --ring-size 16k -- \
 		sh -c 'kill -STOP $PPID; "$@"; kill -CONT $PPID' - "${work[@]}"
@@ -106,6 +111,9 @@ share "and leaves its samples" 99 term 'slot == 1' 'fn == "known_load"'
 equal "in a whole trace" false "$(summary term truncated)"
 outcome "a thread that another recorder has" taken 1 'EEXIST.*another program'
 outcome "whole CPUs while a thread is sampled" busy 1 'EBUSY.*sampling threads'
+outcome "IBS while perf has it" insisting 1 'EBUSY.*perf is using IBS'
+outcome "without --engine, record says so" beside 0 'no IBS: perf is using it'
+equal "and takes the timer" timer "$(summary beside engine)"
 
 between "a killed recorder leaves samples and symbols" 1 1000 "$(count killed known)"
 matches "which read back with a warning" 'warning.*cut short' "$(<killed.warnings)"

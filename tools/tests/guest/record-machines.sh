@@ -38,6 +38,9 @@ share "the processor's filters keep slow loads alone" 100 filter 1 'latency >= 3
 without_ibs() {
 	rec ibs --engine ibs -- true
 	rec timer -c 4096 --no-heap -- known cpu=0 map=1,1 load=1,30000000
+	rec misses --keep misses -- true
+	rec sysbench --no-heap --keep all -c 100000 -- sysbench cpu --events=40 run >/dev/null
+	memprofctl stat --format json -- known map=1,1 load=1,3000000 >stat.json 2>/dev/null
 	attempt info memprofctl info >info.out
 
 	# The emulator cannot leave gaps among node ids, so sysfs is made to.
@@ -61,6 +64,12 @@ matches "info says so too" '^ibs +no: this is a virtual machine' "$(<info.out)"
 outcome "record falls back to the timer, and says so" timer 0 'using the timer engine'
 share "which gives functions and nodes, and no levels" 99 timer 'slot == 1' \
 	'fn == "known_load" && mem_node == 1 && level == ""'
+outcome "--keep misses is refused there, with the cause" misses 1 'no IBS: this is a virtual machine'
+outcome "record gives the share of ticks without an address" sysbench 0 "[0-9]% of the timer's ticks"
+between "there are some in a program that computes" 10 100000 "$(summary sysbench unresolved)"
+equal "and they are the samples that have none" "$(count sysbench 'addr == ""')" \
+	"$(summary sysbench unresolved)"
+between "stat gives that share too" 0 100 "$(jq .summary.unresolved_percent stat.json)"
 equal "nodes 0, 2 and 8 are found, with their CPUs and distances" \
 	"node 0 CPUs 0, 1.0 MiB, distances 10 20 30 node 2 CPUs 1, 1.0 MiB, distances 20 10 40 \
 node 8 no CPUs, 1.0 MiB, distances 30 40 10" "$(grep '^node' sparse.out | xargs)"

@@ -11,6 +11,7 @@ refused "a period of 0" 2 'count' memprofctl record -c 0 -- true
 refused "a duration of 0" 2 'above zero' memprofctl record -a --duration 0
 refused "an unknown engine" 2 'auto.ibs.timer' memprofctl record --engine pebs -- true
 refused "cycles with the timer" 2 'need --engine ibs' memprofctl record --engine timer --cycles -a
+refused "misses with the timer" 2 'need --engine ibs' memprofctl record --engine timer --keep misses -a
 refused "an odd latency" 2 'steps of 128' memprofctl record --min-latency 200 -- true
 refused "an odd ring" 2 'power of two' memprofctl record --ring-size 100k -- true
 refused "perf's other call graphs" 2 'frame pointer alone' memprofctl record --call-graph dwarf -- true

@@ -75,6 +75,12 @@ equal "a huge page is one page" "0x200000:7:2097152" "$(rows page '"\(.name):\(.
 equal "a page's migration" "1:0>1" \
 	"$(rows migration 'select(.mover == "pages") | "\(.node_moves):\(.from_node)>\(.to_node)"')"
 equal "lost samples are counted" 7 "$(summary_of .lost)"
+equal "without the timer engine, its share is unknown" null "$(summary_of .unresolved_percent)"
+
+mktrace memprof.data <<<$'process pid=7 comm=ticks\nsample cpu=0 n=6\ntotals user_ticks=8 unresolved=2'
+equal "ticks that gave no address are counted" "2 25" \
+	"$(summary_of '.unresolved, .unresolved_percent' | xargs)"
+matches "and their share is printed" "25.0% of the timer's ticks" "$(memprofctl report --by cpu)"
 
 mktrace memprof.data <<<'machine nodes=0,1 cpus=2'
 for key in $(memprofctl report --help | sed -n '/^KEY/,$s/^  \([a-z]\+\) .*/\1/p'); do

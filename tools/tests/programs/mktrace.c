@@ -18,7 +18,8 @@
  *   fork     pid= tid= parent= parent_tid= comm= start_time=	(a thread if tid is not pid)
  *   exec     comm= path=		comm comm=	exit		stack sp=
  *   touch    addr= node= fn= | ip=, page_shift=	throttle duration=
- *   lost     count= what=samples|events|heap|touches	totals filtered= lost= taken=
+ *   lost     count= what=samples|events|heap|touches
+ *   totals   filtered= lost= taken= user_ticks= unresolved=
  *   note     lack= remedy=
  *   module   id= path= kind=elf|kernel|jit pid=	its addresses are file offsets, or absolute
  *   symbol   module= name= addr= size= kind=function|data|section
@@ -518,7 +519,8 @@ static void run(const char *command)
 		trace_write_note(writer, kept_text("lack"), kept_text("remedy"));
 	else if (!strcmp(command, "totals"))
 		trace_write_totals(writer, &(struct trace_totals){
-			number("taken", 0), 0, number("filtered", 0), number("lost", 0)
+			number("taken", 0), 0, number("filtered", 0), number("lost", 0),
+			.user_ticks = number("user_ticks", 0), .unresolved = number("unresolved", 0)
 		});
 	else if (!strcmp(command, "module"))
 		trace_write_module(writer, &(struct trace_module){

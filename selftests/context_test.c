@@ -192,6 +192,7 @@ TEST_F(controls, a_refusal_has_its_errno_and_changes_nothing)
 		{ EINVAL, IBS(.max_callers = 1) },
 		{ EINVAL, IBS(.rings_fd = r->fd) },
 		{ EINVAL, IBS(.flags = MEMPROF_F_TOTALS) },
+		{ EINVAL, IBS(.flags = MEMPROF_F_START_ON_EXEC | MEMPROF_F_END_ON_EXEC) },
 		{ EINVAL, IBS(.flags = MEMPROF_F_INHERIT) },
 		{ EINVAL, IBS(.cgroup_fd = cgroup) },
 		{ EINVAL, IBS(.flags = MEMPROF_F_CGROUP, .cgroup_fd = cgroup) },

@@ -234,9 +234,11 @@ TEST_F(faults, mmap_leaves_sampling_on)
 	EXPECT_LE(3, fail_each(map_both, renew_context));
 }
 
+static int cgroup;
+
 static long set_up_cpu(void)
 {
-	return global_control(rings->fd, 1, SPARSE());
+	return global_control(rings->fd, 1, SPARSE(.flags = MEMPROF_F_CGROUP, .cgroup_fd = cgroup));
 }
 
 static void check_cpu(long count)
@@ -248,8 +250,10 @@ static void check_cpu(long count)
 
 TEST_F(faults, global_control_sets_nothing_up)
 {
+	cgroup = make_cgroups();
 	rings = rings_open(0, 0, 0);
 	EXPECT_LE(3, fail_each(set_up_cpu, check_cpu));
+	remove_cgroups();
 }
 
 static int births;

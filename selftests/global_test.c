@@ -53,6 +53,7 @@ TEST_F(global, a_refusal_has_its_errno_and_changes_nothing)
 		{ EINVAL, 1, IBS() },
 		{ EINVAL, 0, IBS(.flags = MEMPROF_F_INHERIT) },
 		{ EINVAL, 0, IBS(.flags = MEMPROF_F_START_ON_EXEC) },
+		{ EINVAL, 0, IBS(.flags = MEMPROF_F_END_ON_EXEC) },
 		{ EINVAL, 0, IBS(INTO(r, 0)) },
 		{ EINVAL, 0, IBS(.cgroup_fd = not_cgroup) },
 		{ EINVAL, 0, IBS(.keep = 3) },
@@ -177,11 +178,10 @@ TEST_F(global, a_cgroup_filter_takes_in_descendants_and_nobody_else)
 {
 	struct puppet children[] = { fork_puppet(), fork_puppet(), fork_puppet() };
 	struct rings *r = rings_open(MIB, 64 * KIB, 0);
+	struct memprof_sum sum;
 	int cgroup;
 
-	enter_private_mount("cgroup2");
-	must(mkdir("memprof-test", 0755));
-	must(mkdir("memprof-test/inner", 0755));
+	close(make_cgroups());
 	move_to_cgroup("memprof-test/cgroup.procs", children[0].tid);
 	move_to_cgroup("memprof-test/inner/cgroup.procs", children[1].tid);
 	cgroup = must(open("memprof-test", O_RDONLY));
@@ -192,14 +192,17 @@ TEST_F(global, a_cgroup_filter_takes_in_descendants_and_nobody_else)
 		ask(&children[i], work_loads, 1600);
 		dismiss(&children[i]);
 	}
-	EXPECT_EQ(0, rmdir("memprof-test/inner"));
-	EXPECT_EQ(0, rmdir("memprof-test"));
-	finish(r);
+	remove_cgroups();
+	sum = finish(r);
+	EXPECT_LE(160, sum.foreign);
+	EXPECT_EQ(sum.filtered, sum.foreign);
 	EXPECT_LE(160, samples_in(r, &loads, children[0].tid));
 	EXPECT_LE(160, samples_in(r, &loads, children[1].tid));
 	EXPECT_NE(NULL, find_record(r, MEMPROF_RECORD_EXIT, children[1].tid));
 	EXPECT_EQ(NULL, find_record(r, MEMPROF_RECORD_SAMPLE, children[2].tid));
 	EXPECT_EQ(NULL, find_record(r, MEMPROF_RECORD_SAMPLE, gettid()));
+	must(global_control(r->fd, 0, THIN()));
+	EXPECT_EQ(0, cpu_sum(r->fd, 0).foreign);
 }
 
 SUITE(hotplug, NEEDS_IBS);

@@ -6,7 +6,8 @@
  */
 #include "lib/suite.h"
 
-#define SLOTS	8
+#define SLOTS		8
+#define MIN_SAMPLES	100
 
 static long from_environment(const char *name)
 {
@@ -38,6 +39,7 @@ SUITE(races, NEEDS_IBS);
 /* Shared between the processes of a race. */
 static struct {
 	int victims[SLOTS];
+	unsigned long samples;
 	bool over;
 } *race;
 
@@ -58,11 +60,13 @@ static long wander(long slot)
 	return munmap(map_anonymous(4 * PAGE, MAP_PRIVATE | MAP_POPULATE), 4 * PAGE);
 }
 
-/* Threads and processes are born, move, execute and die. */
+/* Threads and processes are born, move, execute and die, and it goes on until some were sampled. */
 static long breed(long slot)
 {
+	long rounds = 8 * from_environment("MEMPROF_ROUNDS");
+
 	seed(slot);
-	for (long round = 8 * from_environment("MEMPROF_ROUNDS"); round; round--) {
+	while (rounds-- > 0 || __atomic_load_n(&race->samples, __ATOMIC_RELAXED) < MIN_SAMPLES) {
 		struct puppet child = below(2) ? thread_puppet() : fork_puppet();
 
 		ask(&child, wander, slot);
@@ -220,6 +224,7 @@ TEST_F(races, commands_against_fork_exec_exit_hotplug_perf_and_dying_readers)
 		usleep(50000);
 		drain(shared_rings);
 		samples += shared_rings->count[MEMPROF_RECORD_SAMPLE];
+		__atomic_store_n(&race->samples, samples, __ATOMIC_RELAXED);
 		forget(shared_rings);
 	}
 	__atomic_store_n(&race->over, true, __ATOMIC_RELAXED);
@@ -232,7 +237,7 @@ TEST_F(races, commands_against_fork_exec_exit_hotplug_perf_and_dying_readers)
 	EXPECT_BALANCED(sum);
 	EXPECT_EQ(0, sum.members);
 	EXPECT_EQ(sum.kept, samples + shared_rings->count[MEMPROF_RECORD_SAMPLE]);
-	TH_LOG("%llu samples", sum.taken);
+	TH_LOG("%llu samples, %llu of them kept", sum.taken, sum.kept);
 	expect_quiet(_metadata);
 }
 
@@ -241,8 +246,10 @@ SUITE(fuzz, NEEDS_IBS);
 #define SAMPLE_FLAGS	(MEMPROF_F_CYCLES | MEMPROF_F_KERNEL | MEMPROF_F_PHYS | MEMPROF_F_CALLERS)
 #define RING_FLAGS	(MEMPROF_F_RINGS | MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | \
 			 MEMPROF_F_TOTALS)
+/* Each of these is often refused, so they come seldom. */
+#define RARE_FLAGS	(MEMPROF_F_L3_MISS_ONLY | MEMPROF_F_END_ON_EXEC)
 
-static int descriptors[SLOTS];
+static int descriptors[SLOTS], cgroup;
 
 /* Mostly what is valid, so that calls get deep, and now and then what lies on an edge. */
 static __u64 or_odd(__u64 valid)
@@ -261,10 +268,11 @@ static void random_control(struct buffer *b, unsigned int base, __u32 flags)
 	if (below(6)) {
 		c.engine = or_odd(below(4) ? MEMPROF_ENGINE_IBS : MEMPROF_ENGINE_TIMER);
 		c.flags = or_odd((rand_r(&state) & flags) | (flags & MEMPROF_F_RINGS));
+		c.flags |= below(8) ? 0 : rand_r(&state) & RARE_FLAGS;
 		c.period = or_odd(c.engine == MEMPROF_ENGINE_IBS ? 16 * PERIOD : 4 * TIMER_PERIOD);
 		c.keep = or_odd(below(3));
 		c.rings_fd = or_odd(c.flags & MEMPROF_F_RINGS ? descriptors[below(SLOTS)] : 0);
-		c.cgroup_fd = or_odd(0);
+		c.cgroup_fd = or_odd(c.flags & MEMPROF_F_CGROUP ? cgroup : 0);
 		c.min_latency = or_odd(0);
 		c.max_callers = or_odd(0);
 		c.signal = base || below(4) ? 0 : SIGURG;
@@ -285,7 +293,7 @@ static void random_input(struct buffer *b, unsigned int cmd)
 		put32(b, 1, 0, or_odd(below(101)));
 	} else {
 		put32(b, 0, 0, or_odd(below(2)));
-		random_control(b, 0x100, SAMPLE_FLAGS);
+		random_control(b, 0x100, SAMPLE_FLAGS | MEMPROF_F_CGROUP);
 	}
 	/* Only a header is damaged: a wild value could be a fatal signal or a huge ring. */
 	if (b->rdsize && !below(24))
@@ -348,8 +356,11 @@ static long fuzz(long user)
 
 TEST_F(fuzz, random_calls_by_root_and_by_a_user)
 {
-	struct puppet fuzzers[] = { fork_puppet(), fork_puppet() };
+	struct puppet fuzzers[2];
 
+	cgroup = make_cgroups();
+	for (int i = 0; i < 2; i++)
+		fuzzers[i] = fork_puppet();
 	for (int i = 0; i < 2; i++) {
 		ask(&fuzzers[i], move_to_cpu, i);
 		tell(&fuzzers[i], fuzz, i ? ALICE : 0);
@@ -358,6 +369,7 @@ TEST_F(fuzz, random_calls_by_root_and_by_a_user)
 		EXPECT_LT(80, answer(&fuzzers[i]));
 		dismiss(&fuzzers[i]);
 	}
+	remove_cgroups();
 	expect_quiet(_metadata);
 }
 

@@ -189,6 +189,21 @@ TEST_F(inherit, start_on_exec_is_inherited_too)
 	EXPECT_EQ(0, read_sum(context).taken);
 }
 
+TEST_F(inherit, end_on_exec_frees_the_hardware_and_keeps_the_totals)
+{
+	int program = open_program("target");
+	struct puppet child = fork_puppet();
+	int context = start(child.tid, IBS(.flags = MEMPROF_F_END_ON_EXEC));
+
+	ask(&child, work_loads, 100);
+	EXPECT_EQ(MEMPROF_BUSY_THREADS, read_info().busy);
+	exec_target(&child, program);
+	EXPECT_EQ(MEMPROF_STATE_UNLINKED, read_sum(context).state);
+	EXPECT_LE(90, read_sum(context).taken);
+	EXPECT_EQ(-ENOENT, open_context(child.tid));
+	EXPECT_EQ(0, read_info().busy);
+}
+
 SUITE(attach, NEEDS_IBS);
 
 TEST_F(attach, to_a_thread_that_runs_on_another_cpu)

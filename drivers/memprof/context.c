@@ -84,8 +84,10 @@ void memprof_zero_totals(struct memprof_context *ctx, u32 preserve)
 		zero_between(&ctx->sum, 0, samples);
 		ctx->handler_cycles = 0;
 	}
-	if (!(preserve & MEMPROF_PRESERVE_SAMPLES))
+	if (!(preserve & MEMPROF_PRESERVE_SAMPLES)) {
 		zero_between(&ctx->sum, samples, accesses);
+		ctx->sum.foreign = 0;
+	}
 	if (!(preserve & MEMPROF_PRESERVE_ACCESSES))
 		zero_between(&ctx->sum, accesses, offsetof(struct memprof_sum, state));
 }

@@ -9,7 +9,7 @@
 #define KNOWN_FLAGS	(MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | MEMPROF_F_CYCLES | \
 			 MEMPROF_F_KERNEL | MEMPROF_F_PHYS | MEMPROF_F_CALLERS | \
 			 MEMPROF_F_RINGS | MEMPROF_F_CGROUP | MEMPROF_F_L3_MISS_ONLY | \
-			 MEMPROF_F_TOTALS)
+			 MEMPROF_F_TOTALS | MEMPROF_F_END_ON_EXEC)
 /* Only a ring set knows the inherited contexts, and ends them when its owner dies. */
 #define NEED_RINGS	(MEMPROF_F_INHERIT | MEMPROF_F_TOTALS)
 
@@ -36,7 +36,8 @@ int memprof_check_control(struct memprof_control *control)
 		return -EINVAL;
 	if (((control->rings_fd || (flags & NEED_RINGS)) && !(flags & MEMPROF_F_RINGS)) ||
 	    (control->cgroup_fd && !(flags & MEMPROF_F_CGROUP)) ||
-	    (control->max_callers && !(flags & MEMPROF_F_CALLERS)))
+	    (control->max_callers && !(flags & MEMPROF_F_CALLERS)) ||
+	    ((flags & MEMPROF_F_START_ON_EXEC) && (flags & MEMPROF_F_END_ON_EXEC)))
 		return -EINVAL;
 
 	if ((flags & MEMPROF_F_CALLERS) && !control->max_callers)

@@ -11,7 +11,8 @@
 #include "members.h"
 #include "settings.h"
 
-#define THREAD_FLAGS	(MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | MEMPROF_F_RINGS)
+#define THREAD_FLAGS	(MEMPROF_F_INHERIT | MEMPROF_F_START_ON_EXEC | MEMPROF_F_END_ON_EXEC | \
+			 MEMPROF_F_RINGS)
 
 #ifdef CONFIG_CGROUPS
 static struct cgroup *get_cgroup(const struct memprof_control *control)

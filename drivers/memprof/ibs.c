@@ -136,6 +136,8 @@ static __always_inline void take_sample(struct memprof_context *ctx)
 			read_sample(ctx, data3);
 			return;
 		}
+	} else {
+		ctx->sum.foreign++;
 	}
 	ctx->sum.filtered++;
 }

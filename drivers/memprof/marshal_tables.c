@@ -71,6 +71,7 @@ static const struct memprof_field sum_fields[] = {
 	NUMBER(18, memprof_sum, state, __u64),
 	NUMBER(19, memprof_sum, members, __u64),
 	NUMBER(20, memprof_sum, missed_threads, __u64),
+	NUMBER(21, memprof_sum, foreign, __u64),
 };
 
 const struct memprof_layout memprof_sum_layout = LAYOUT(memprof_sum, sum_fields);

@@ -66,6 +66,7 @@ static void add_totals(struct memprof_sum *to, const struct memprof_sum *from, i
 
 	for (i = 0; i < offsetof(struct memprof_sum, state) / sizeof(u64); i++)
 		((u64 *)to)[i] += sign * ((const u64 *)from)[i];
+	to->foreign += sign * from->foreign;
 }
 
 void memprof_join(struct memprof_context *ctx, struct memprof_ringset *set)

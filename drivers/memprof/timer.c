@@ -134,9 +134,11 @@ static bool resolve(struct ticker *ticker, const struct pt_regs *regs,
 static void take_sample(struct ticker *ticker, struct pt_regs *regs)
 {
 	struct memprof_context *ctx = ticker->owner;
+	bool foreign = !memprof_wants_current(ctx);
 	struct memprof_record_sample sample;
 
-	if (!regs || !user_mode(regs) || !memprof_wants_current(ctx)) {
+	if (foreign || !regs || !user_mode(regs)) {
+		ctx->sum.foreign += foreign;
 		ctx->sum.filtered++;
 		return;
 	}

@@ -310,6 +310,10 @@ void memprof_virtual_exec(const struct linux_binprm *bprm)
 	ctx = context_of(current);
 	if (!ctx)
 		return;
+	if (ctx->control.flags & MEMPROF_F_END_ON_EXEC) {
+		memprof_unlink(ctx);
+		return;
+	}
 
 	/* The first test alone would pass with fs.suid_dumpable set to 1. */
 	if (get_dumpable(current->mm) != SUID_DUMP_USER || bprm->secureexec ||

@@ -105,7 +105,7 @@ static struct memprof_sum get_sum(const struct buffer *b, unsigned int base)
 	} u = {};
 	unsigned int at = 0;
 
-	for (unsigned int tag = 0; tag <= 20; tag++)
+	for (unsigned int tag = 0; tag <= 21; tag++)
 		for (unsigned int i = 0; i < (tag == 17 ? MEMPROF_MAX_LEVELS : 1); i++)
 			u.words[at++] = get(b, base + tag, i, true);
 	return u.sum;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <linux/capability.h>
 #include <linux/const.h>
@@ -131,6 +132,32 @@ void enter_private_mount(const char *type)
 	must(mount(NULL, "/dev/shm", NULL, MS_PRIVATE, NULL));
 	must(mount("none", "/dev/shm", type, 0, NULL));
 	must(chdir("/dev/shm"));
+}
+
+int make_cgroups(void)
+{
+	enter_private_mount("cgroup2");
+	must(mkdir("memprof-test", 0755));
+	must(mkdir("memprof-test/inner", 0755));
+	return must(open("memprof-test/inner", O_RDONLY));
+}
+
+static bool inner_cgroup_is_gone(void)
+{
+	int fd = must(open("memprof-test/cgroup.stat", O_RDONLY));
+	char text[1024] = "";
+
+	must(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	return strstr(text, "nr_dying_descendants 0\n");
+}
+
+void remove_cgroups(void)
+{
+	must(rmdir("memprof-test/inner"));
+	until(inner_cgroup_is_gone())
+		nap();
+	must(rmdir("memprof-test"));
 }
 
 static void set_effective(__u64 capabilities)

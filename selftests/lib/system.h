@@ -57,6 +57,13 @@ void unpin(void);
 /* Mounts this file system where only the case sees it, and enters it. */
 void enter_private_mount(const char *type);
 
+/*
+ * Makes the cgroups memprof-test and memprof-test/inner in such a mount, and opens the inner one.
+ * Removing them waits until the kernel has dropped every reference to that.
+ */
+int make_cgroups(void);
+void remove_cgroups(void);
+
 /* The calling thread runs as this user with these capabilities, and can change again. */
 void act_as(uid_t user, __u64 capabilities);
 void act_as_root(void);

@@ -138,6 +138,7 @@ struct memprof_info {
 #define MEMPROF_F_CGROUP	0x0080	/* global mode: only cgroup_fd and its descendants */
 #define MEMPROF_F_L3_MISS_ONLY	0x0100	/* hardware filter */
 #define MEMPROF_F_TOTALS	0x0200	/* write a TOTALS record on leaving; needs F_RINGS */
+#define MEMPROF_F_END_ON_EXEC	0x0400	/* the next exec unlinks the context */
 
 /* Which samples go to the ring. The totals count the others too. */
 enum memprof_keep {
@@ -148,7 +149,7 @@ enum memprof_keep {
 
 /* memprof_control.preserve: the totals that this CONTROL does not zero. */
 #define MEMPROF_PRESERVE_TIME		0x0001	/* run_ns to stalls */
-#define MEMPROF_PRESERVE_SAMPLES	0x0002	/* taken to unresolved */
+#define MEMPROF_PRESERVE_SAMPLES	0x0002	/* taken to unresolved, and foreign */
 #define MEMPROF_PRESERVE_ACCESSES	0x0004	/* loads to levels */
 #define MEMPROF_PRESERVE_ALL		0x0007
 
@@ -204,7 +205,8 @@ struct memprof_sum {
 	__u64 state;		/* 18 */
 	__u64 members;		/* 19: a ring set's contexts now */
 	__u64 missed_threads;	/* 20: children of a ring set that could not inherit */
-	__u64 reserved[12];
+	__u64 foreign;		/* 21: of the filtered, those of other cgroups or KVM guests */
+	__u64 reserved[11];
 };
 
 struct memprof_cpu_state {

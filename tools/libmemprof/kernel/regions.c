@@ -265,7 +265,9 @@ const char *memprof_region_name(const struct memprof_region *region)
 
 static int start_sampling(int context, const struct memprof_regions_config *config)
 {
-	struct memprof_control control = { .engine = config->engine, .period = config->period };
+	struct memprof_control control = {
+		.engine = config->engine, .period = config->period, .flags = MEMPROF_F_END_ON_EXEC
+	};
 	struct memprof_info info;
 	bool ibs;
 
@@ -276,7 +278,7 @@ static int start_sampling(int context, const struct memprof_regions_config *conf
 									  MEMPROF_ENGINE_TIMER;
 	ibs = control.engine == MEMPROF_ENGINE_IBS;
 	if (ibs && !(info.features & MEMPROF_HAS_OP_COUNTING))
-		control.flags = MEMPROF_F_CYCLES;
+		control.flags |= MEMPROF_F_CYCLES;
 	if (!control.period)
 		control.period = ibs ? max(info.min_period, (u32)DEFAULT_OPS) :
 				       max(info.min_timer_period, (u32)DEFAULT_NANOSECONDS);

@@ -103,6 +103,15 @@ static void read_counters(struct ledger *ledger)
 	}
 }
 
+/* Other cgroups' samples say nothing about the one that was asked for. */
+static void leave_out_foreign(const struct session_setup *setup, struct memprof_sum *sum)
+{
+	if (setup->control.flags & MEMPROF_F_CGROUP) {
+		sum->taken -= sum->foreign;
+		sum->filtered -= sum->foreign;
+	}
+}
+
 void ledger_read(struct ledger *ledger)
 {
 	const struct session_setup *setup = session_setup(ledger->session);
@@ -111,11 +120,14 @@ void ledger_read(struct ledger *ledger)
 
 	read_counters(ledger);
 	session_sum(ledger->session, &now);
+	leave_out_foreign(setup, &now);
 	take_difference(&ledger->total.sum, &ledger->whole, &now);
 	for (unsigned int cpu = 0; per_cpu && cpu < setup->info.nr_cpus; cpu++) {
-		if (!session_cpu_sum(ledger->session, cpu, &now))
-			take_difference(&find_row(ledger, cpu)->sum,
-					vec_at(&ledger->cpu_wholes, cpu), &now);
+		if (session_cpu_sum(ledger->session, cpu, &now))
+			continue;
+		leave_out_foreign(setup, &now);
+		take_difference(&find_row(ledger, cpu)->sum, vec_at(&ledger->cpu_wholes, cpu),
+				&now);
 	}
 }
 

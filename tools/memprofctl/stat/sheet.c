@@ -73,6 +73,13 @@ static struct cell *fill_identity(struct sheet *sheet, const struct ledger_row *
 	return cell;
 }
 
+/* The kernel times whole CPUs, whichever cgroup runs on them. */
+static struct cell run_time(const struct ledger *ledger, const struct memprof_sum *sum)
+{
+	return cell_if(!(session_setup(ledger->session)->control.flags & MEMPROF_F_CGROUP),
+		       cell_time(sum->run_ns));
+}
+
 static void fill_row(struct sheet *sheet, const struct ledger_row *row, enum split scope,
 		     u64 elapsed, struct cell *cell)
 {
@@ -92,7 +99,7 @@ static void fill_row(struct sheet *sheet, const struct ledger_row *row, enum spl
 	*cell++ = cell_if(levels, cell_count(sum->levels[MEMPROF_LEVEL_DRAM]));
 	*cell++ = cell_if(levels, cell_count(sum->levels[MEMPROF_LEVEL_REMOTE_DRAM]));
 	*cell++ = cell_mean(sum->latency, sum->latency_samples);
-	*cell++ = cell_if(!scope || !ledger->from_samples, cell_time(sum->run_ns));
+	*cell++ = cell_if(!scope || !ledger->from_samples, run_time(ledger, sum));
 	for (size_t i = 0; i < events->list.count; i++) {
 		struct reading reading = row->readings ? row->readings[i] : (struct reading){};
 		bool counted = row->readings && !events->list.items[i].unavailable;
@@ -140,6 +147,35 @@ void sheet_add(struct sheet *sheet, u64 elapsed)
 	fflush(sheet->out);
 }
 
+static void note_gaps(const struct ledger *ledger, struct document *document)
+{
+	const struct memprof_control *control = &session_setup(ledger->session)->control;
+	const struct memprof_sum *whole = &ledger->whole;
+
+	if (ledger->from_samples && whole->filtered)
+		document_add_note(document, "%s in the total's samples and nowhere else",
+				  COUNTED(whole->filtered, "sample of the kernel counts",
+					  "samples of the kernel count"));
+	if (whole->lost)
+		document_add_note(document, "%s lost, and counted in the total alone; raise -c",
+				  COUNTED(whole->lost, "sample was", "samples were"));
+	if (whole->stalls)
+		document_add_note(document, "the processor lost %s, each leaving a CPU uncounted for up to 4 ms",
+				  COUNTED(whole->stalls, "interrupt", "interrupts"));
+	if (whole->throttled_ns)
+		document_add_note(document, "the kernel throttled sampling for %s, so the counts are too low; raise -c",
+				  READABLE(cell_time(whole->throttled_ns)));
+	if (whole->forbidden_ns)
+		document_add_note(document, "%s on forbidden CPUs went uncounted; see %s/cpus_forbidden",
+				  READABLE(cell_time(whole->forbidden_ns)), MEMPROF_SYSFS);
+	if (whole->missed_threads)
+		document_add_note(document, "%s uncounted, for lack of kernel memory; raise the cgroup's memory limit",
+				  COUNTED(whole->missed_threads, "new thread went",
+					  "new threads went"));
+	if ((control->flags & MEMPROF_F_L3_MISS_ONLY) || control->min_latency)
+		document_add_note(document, "the processor counted only slow accesses, so samples times period is not a total");
+}
+
 static void add_summary(struct sheet *sheet, u64 elapsed)
 {
 	const struct memprof_control *control = &session_setup(sheet->ledger->session)->control;
@@ -155,13 +191,14 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 	if (!ibs)
 		unit = "ns";
 	document_set(document, "samples", cell_count(whole->taken));
-	document_set(document, "filtered", cell_count(whole->filtered));
+	document_set(document, "filtered",
+		     cell_if(sheet->ledger->from_samples, cell_count(whole->filtered)));
 	document_set(document, "lost", cell_count(whole->lost));
 	document_set(document, "engine", cell_text(session_engine_name(control->engine)));
 	document_set(document, "period", cell_count(control->period));
 	document_set(document, "period_unit", cell_text(unit));
 	document_set(document, "elapsed_ns", cell_time(elapsed));
-	document_set(document, "run_ns", cell_time(whole->run_ns));
+	document_set(document, "run_ns", run_time(sheet->ledger, whole));
 	document_set(document, "throttled_ns", cell_time(whole->throttled_ns));
 	document_set(document, "stalls", cell_count(whole->stalls));
 	document_set(document, "unresolved", cell_if(ticks, cell_count(whole->unresolved)));
@@ -178,20 +215,7 @@ static void add_summary(struct sheet *sheet, u64 elapsed)
 		document_add_note(document, "the machine is emulated: latencies are a model's");
 	if (ticks)
 		document_add_note(document, UNRESOLVED_NOTE, READABLE(unresolved));
-	if (sheet->ledger->from_samples && whole->filtered)
-		document_add_note(document, "%s in the total's samples and nowhere else",
-				  COUNTED(whole->filtered,
-					  "sample of the kernel or of another cgroup counts",
-					  "samples of the kernel or of other cgroups count"));
-	if (whole->lost)
-		document_add_note(document, "%s lost, and counted in the total alone; raise -c",
-				  COUNTED(whole->lost, "sample was", "samples were"));
-	if (whole->stalls)
-		document_add_note(document, "the processor lost %s, each leaving a CPU uncounted for up to 4 ms",
-				  COUNTED(whole->stalls, "interrupt", "interrupts"));
-	if (whole->throttled_ns)
-		document_add_note(document, "the kernel throttled sampling for %s, so the counts are too low; raise -c",
-				  READABLE(cell_time(whole->throttled_ns)));
+	note_gaps(sheet->ledger, document);
 }
 
 static void add_event_notes(struct sheet *sheet, size_t index)

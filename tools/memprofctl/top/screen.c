@@ -64,14 +64,22 @@ static int put_table(int line, const struct table *table)
 
 static char *headline(const struct screen_state *state, const struct frame *frame)
 {
+	const struct memprof_sum *sum = frame->sum;
+	char unresolved[80] = "";
+
 	if (!frame->span)
 		return xstrdup("memprof top: waiting for samples");
-	return xasprintf("%s%s samples in %s %.1f s, %s lost%s (%s%s)",
+	if (frame->user_ticks)
+		snprintf(unresolved, sizeof(unresolved), ", %s without an address",
+			 READABLE(cell_percent(sum->unresolved, frame->user_ticks)));
+	return xasprintf("%s%s samples in %s %.1f s, %s lost%s%s%s%s (%s%s)",
 			 state->paused ? "PAUSED  " : "",
 			 READABLE(cell_count(frame->activity->total.samples)),
 			 state->cumulative ? "all" : "the last", frame->span / 1e9,
-			 READABLE(cell_count(frame->lost)), frame->throttled ? ", throttled" : "",
-			 frame->machine->engine,
+			 READABLE(cell_count(sum->lost)), unresolved,
+			 sum->throttles ? ", throttled" : "",
+			 sum->forbidden_ns ? ", some CPUs forbidden" : "",
+			 sum->missed_threads ? ", some threads missed" : "", frame->machine->engine,
 			 frame->machine->flags & TRACE_EMULATED ? ", emulated" : "");
 }
 

@@ -3,6 +3,8 @@
 #ifndef TOP_SCREEN_H
 #define TOP_SCREEN_H
 
+#include <linux/memprof.h>
+
 #include "top/panel.h"
 
 /* What the user has chosen, by option or by key. */
@@ -20,8 +22,8 @@ struct frame {
 	const struct activity *activity;
 	const struct trace_machine *machine;	/* its nodes, engine and flags */
 	u64 span;				/* the nanoseconds that it covers; 0 at first */
-	u64 lost;				/* samples, since the start */
-	bool throttled;
+	const struct memprof_sum *sum;		/* since the start */
+	u64 user_ticks;				/* of the timer engine, likewise */
 };
 
 /* What the keys ask of the caller. */

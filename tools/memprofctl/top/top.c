@@ -118,8 +118,8 @@ static void draw(struct top *top)
 
 	activity_update_names(&shown->activity, &top->tasks);
 	session_sum(top->session, &sum);
-	frame.lost = sum.lost;
-	frame.throttled = sum.throttles;
+	frame.sum = &sum;
+	frame.user_ticks = session_user_ticks(top->session, &sum);
 	screen_draw(&state, &frame);
 }
 

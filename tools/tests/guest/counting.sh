@@ -39,6 +39,14 @@ count_all() {
 	echo "$ready" >"$group/cart/cgroup.procs"
 	json cgroup -G shop --per-cgroup -e cpu-clock,page-faults -- \
 		sh -c "known ${maps[*]} ${near[*]}; $finish" "$ready"
+	start known "${maps[@]}" ready wait "${far[@]}" map=2,0
+	echo "$ready" >"$group/cart/cgroup.procs"
+	json plain -G shop -- sh -c "known ${maps[*]} ${near[*]}; $finish" "$ready"
+
+	json misses --l3-miss-only -- true
+	echo 0-1 >/sys/kernel/memprof/cpus_forbidden
+	json forbidden -- true
+	echo >/sys/kernel/memprof/cpus_forbidden
 
 	# It ends once three intervals have been printed.
 	attempt intervals memprofctl stat -c 1024 --all-user -I 100 --per-cpu --format csv \
@@ -109,6 +117,12 @@ accesses "-t counts one thread" thread total .loads
 holds "and not the one that it starts" thread '.rows[0].stores < 500'
 accesses "-G counts a cgroup's descendants, by cgroup" cgroup /shop/cart .loads
 holds "and nothing outside it" cgroup '.rows[-1] | .stores < 500 and ."cpu-clock" > 0'
+# Its loop takes 9,766 and the kernel some 5,600 for it. The program outside would add as many.
+between "nor in its samples" 9500 20000 "$(value plain total .samples)"
+holds "its run time is unknown, and so is what was filtered without a ring" plain \
+	'[.rows[0].run_ns, .summary.run_ns, .summary.filtered] == [null, null, null]'
+matches "a hardware filter is owned up to" 'not a total' "$(jq '.summary.notes' misses.json)"
+matches "so is time on forbidden CPUs" 'forbidden CPUs' "$(jq '.summary.notes' forbidden.json)"
 
 outcome "stat prints intervals as they pass" intervals 0
 equal "their rows add up to their totals" "0 many" "$(awk -F, '
@@ -148,8 +162,9 @@ equal "a thread starts once" 1 "$(region again)"
 equal "a forked child starts afresh, and begin and end make no system call" 0 "$(region confined)"
 equal "totals outlast a stop, and grow no more" 250 "$(region stopped)"
 equal "stopping removes the context" 0 "$(region context)"
-equal "regions share a running session's sampling, and leave it in place" "500 1" \
-	"$(region calls shared) $(region context shared)"
+equal "so does an exec" 0 "$(region executed)"
+equal "regions share a running session's sampling, and leave it in place" "500 1 1" \
+	"$(region calls shared) $(region context shared) $(region executed shared)"
 outcome "the example runs" example 0
 equal "and finds its remote stage" "lookup remote format local" \
 	"$(awk 'NR > 1 { print $1, ($6 > $5 ? "remote" : "local") }' example.out | xargs)"

@@ -88,11 +88,15 @@ static void print(const char *name, unsigned long long value)
 	dprintf(STDOUT_FILENO, "%s %llu\n", name, value);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	pthread_t threads[THREADS];
 	int status;
 
+	if (argc > 1) {
+		print("executed", memprof_open(0) >= 0);
+		return 0;
+	}
 	outer = memprof_region_get("outer");
 	loading = memprof_region_get("loading");
 	storing = memprof_region_get("storing");
@@ -120,5 +124,7 @@ int main(void)
 	work();
 	print("stopped", totals_of(outer).calls);
 	print("context", memprof_open(0) >= 0);
-	return 0;
+	start();
+	execl("/proc/self/exe", argv[0], "executed", NULL);
+	err(1, "exec");
 }

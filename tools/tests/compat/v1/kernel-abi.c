@@ -97,6 +97,7 @@ CONSTANT(MEMPROF_F_RINGS, 0x0040);
 CONSTANT(MEMPROF_F_CGROUP, 0x0080);
 CONSTANT(MEMPROF_F_L3_MISS_ONLY, 0x0100);
 CONSTANT(MEMPROF_F_TOTALS, 0x0200);
+CONSTANT(MEMPROF_F_END_ON_EXEC, 0x0400);
 CONSTANT(MEMPROF_KEEP_ALL, 0);
 CONSTANT(MEMPROF_KEEP_MEMORY, 1);
 CONSTANT(MEMPROF_KEEP_MISSES, 2);
@@ -145,6 +146,7 @@ FIELD(memprof_sum, levels, 136, 256);
 FIELD(memprof_sum, state, 392, 8);
 FIELD(memprof_sum, members, 400, 8);
 FIELD(memprof_sum, missed_threads, 408, 8);
+FIELD(memprof_sum, foreign, 416, 8);
 
 LEAST_SIZE(memprof_state_page, 528);
 FIELD(memprof_state_page, sequence, 0, 4);

@@ -36,6 +36,10 @@ enum trace_machine_flags {
 	TRACE_ATTACHED		= BIT(2),	/* the programs were running already */
 	TRACE_PERIOD_CYCLES	= BIT(3),	/* the period counts cycles, not ops */
 	TRACE_PERIOD_NS		= BIT(4),	/* the period is a time */
+	TRACE_NO_KERNEL		= BIT(5),	/* the kernel's samples were left out */
+	TRACE_L3_MISS_ONLY	= BIT(6),	/* the processor left out all else */
+	TRACE_SOME_CPUS		= BIT(7),	/* only chosen CPUs were sampled */
+	TRACE_ONE_CGROUP	= BIT(8),	/* only a cgroup and its descendants were */
 };
 
 struct trace_machine {

@@ -130,6 +130,26 @@ static bool same_text(const char *a, const char *b)
 	return !strcmp(a ?: "", b ?: "");
 }
 
+/* In how the two were recorded; NULL if there is none that matters. */
+static const char *first_difference(const struct trace_machine *a, const struct trace_machine *b)
+{
+	u32 flags = a->flags ^ b->flags;
+
+	if (!same_text(a->engine, b->engine))
+		return "their engine";
+	if (a->nr_nodes != b->nr_nodes)
+		return "their nodes";
+	if (!same_text(a->keep, b->keep))
+		return "--keep";
+	if ((flags & TRACE_L3_MISS_ONLY) || a->min_latency != b->min_latency)
+		return "the processor's filters";
+	if (flags & TRACE_PERIOD_CYCLES)
+		return "what their period counts";
+	if (flags & TRACE_NO_KERNEL)
+		return "whether the kernel was sampled";
+	return flags & (TRACE_GLOBAL | TRACE_SOME_CPUS | TRACE_ONE_CGROUP) ? "-a, -C or -G" : NULL;
+}
+
 static void add_head(struct document *document, const struct pair *whole, const struct run *before,
 		     const struct run *after)
 {
@@ -144,9 +164,9 @@ static void add_head(struct document *document, const struct pair *whole, const 
 			       "The run's remote traffic: %s, %s points",
 			       change_name(whole->change), points ?: "unknown");
 	free(points);
-	if (!same_text(a->engine, b->engine) || !same_text(a->keep, b->keep) ||
-	    a->nr_nodes != b->nr_nodes)
-		document_add_note(document, "Warning: the runs differ in engine, --keep or nodes, which changes the shares by itself.");
+	if (first_difference(a, b))
+		document_add_note(document, "Warning: the runs differ in %s, which changes the shares by itself.",
+				  first_difference(a, b));
 	if ((a->flags | b->flags) & TRACE_EMULATED)
 		document_add_note(document, "The machine was emulated: latencies are a model's.");
 

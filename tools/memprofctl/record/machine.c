@@ -8,9 +8,15 @@
 
 static u32 recording_flags(const struct session_setup *setup)
 {
+	u32 flags = setup->control.flags;
+
 	return (setup->mode == SESSION_GLOBAL ? TRACE_GLOBAL : 0) |
 	       (setup->mode != SESSION_COMMAND ? TRACE_ATTACHED : 0) |
-	       (setup->control.flags & MEMPROF_F_CYCLES ? TRACE_PERIOD_CYCLES : 0) |
+	       (session_options.cpus.count ? TRACE_SOME_CPUS : 0) |
+	       (flags & MEMPROF_F_CGROUP ? TRACE_ONE_CGROUP : 0) |
+	       (flags & MEMPROF_F_KERNEL ? 0 : TRACE_NO_KERNEL) |
+	       (flags & MEMPROF_F_L3_MISS_ONLY ? TRACE_L3_MISS_ONLY : 0) |
+	       (flags & MEMPROF_F_CYCLES ? TRACE_PERIOD_CYCLES : 0) |
 	       (setup->control.engine == MEMPROF_ENGINE_TIMER ? TRACE_PERIOD_NS : 0);
 }
 

@@ -12,6 +12,9 @@
 # shellcheck disable=SC2086
 machine() {
 	rec "$MEMPROF_CPU" -c 1024 --no-heap --all-user -- known $MEMPROF_STEPS
+	[ "$(nproc)" -lt 8 ] || rec readers --no-heap -- sh -c 'for task in /proc/$PPID/task/*; do
+		! grep -qx memprof-reader $task/comm || sed -n "s/^Cpus_allowed_list:.//p" $task/status
+	done >readers'
 	[ -z "$MEMPROF_FILTER" ] ||
 		rec filter -c 1024 --no-heap --all-user $MEMPROF_FILTER -- known $MEMPROF_STEPS
 }
@@ -27,12 +30,14 @@ try() {
 
 try fam10h 1 ""
 try fam15h 2 "" --cpuless-nodes 1
-# So many CPUs get a reader on each node.
 try zen3 1 "" --cpus 8
+equal "so many CPUs get a reader on each node" "0-3 4-7" "$(sort readers | xargs)"
 # A model that the driver has never heard of.
 try future 1 ""
 try zen5 1 "--l3-miss-only --min-latency 384"
 share "the processor's filters keep slow loads alone" 100 filter 1 'latency >= 384'
+matches "diff warns of them" "differ in the processor's filters" "$(memprofctl diff zen5.data filter.data)"
+lacks "but not of runs that were recorded alike" "runs differ" "$(memprofctl diff future.data zen5.data)"
 
 # shellcheck disable=SC2086
 without_ibs() {

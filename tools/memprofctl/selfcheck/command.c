@@ -29,6 +29,12 @@ static const struct {
 	[QUESTION_DISTANCE]	= { "distance", "from DRAM are local or remote as placed", 99 },
 };
 
+/* Over all the trials. Each is judged alone, or good sockets would cover for a dead one. */
+static struct result {
+	struct score sum;
+	unsigned int failures;
+} results[NR_QUESTIONS];
+
 static size_t choose_large_size(unsigned int cpu)
 {
 	char *path = xasprintf("/sys/devices/system/cpu/cpu%u/cache/index3/size", cpu);
@@ -50,15 +56,45 @@ static int choose_cpu(const struct trace_machine *machine, unsigned int node,
 	return -1;
 }
 
+/* NULL if the question can be asked. */
+static const char *why_not_asked(const struct trial *trial, enum question question)
+{
+	if (question >= QUESTION_CACHE && trial->control->engine != MEMPROF_ENGINE_IBS)
+		return "not known to the timer engine";
+	if (question == QUESTION_DISTANCE && trial->memory_node < 0)
+		return "not tested: there is one node";
+	return NULL;
+}
+
+static void judge(const struct trial *trial, enum question question, unsigned int memory_node)
+{
+	const struct score *score = &trial->scores[question];
+	struct result *result = &results[question];
+
+	result->sum.right += score->right;
+	result->sum.all += score->all;
+	if (score->all >= MIN_ANSWERS &&
+	    100 * score->right >= questions[question].percent * score->all)
+		return;
+	result->failures++;
+	info_line(questions[question].label, "only %llu of %llu from CPU %u on node %u to node %u",
+		  score->right, score->all, trial->cpu, trial->cpu_node, memory_node);
+}
+
 static int run_trial(struct trial *trial, int memory_node, struct error *error)
 {
+	unsigned int target = memory_node < 0 ? trial->cpu_node : (unsigned int)memory_node;
+
 	trial->memory_node = memory_node;
 	if (trial_run(trial, error))
 		return -1;
 	if (trial->latency_samples)
-		info_line("latency", "%llu cycles from CPU %u on node %u to node %d",
+		info_line("latency", "%llu cycles from CPU %u on node %u to node %u",
 			  trial->latency / trial->latency_samples, trial->cpu, trial->cpu_node,
-			  memory_node < 0 ? (int)trial->cpu_node : memory_node);
+			  target);
+	for (int question = 0; question < NR_QUESTIONS; question++)
+		if (!why_not_asked(trial, question))
+			judge(trial, question, target);
 	return 0;
 }
 
@@ -96,23 +132,16 @@ static int run_trials(struct trial *trial, const struct trace_machine *machine,
 
 static bool print_score(const struct trial *trial, enum question question)
 {
-	const struct score *score = &trial->scores[question];
+	const struct result *result = &results[question];
 	const char *label = questions[question].label;
-	bool good = score->all >= MIN_ANSWERS &&
-		    100 * score->right >= questions[question].percent * score->all;
 
-	if (question >= QUESTION_CACHE && trial->control->engine != MEMPROF_ENGINE_IBS) {
-		info_line(label, "not known to the timer engine");
-		return true;
-	}
-	if (question == QUESTION_DISTANCE && trial->memory_node < 0) {
-		info_line(label, "not tested: there is one node");
-		return true;
-	}
-	info_line(label, "%s: %llu of %llu samples %s; %u%% of at least %u should",
-		  good ? "ok" : "WRONG", score->right, score->all, questions[question].claim,
-		  questions[question].percent, MIN_ANSWERS);
-	return good;
+	if (why_not_asked(trial, question))
+		info_line(label, "%s", why_not_asked(trial, question));
+	else
+		info_line(label, "%s: %llu of %llu samples %s; %u%% of at least %u should, in each run",
+			  result->failures ? "WRONG" : "ok", result->sum.right, result->sum.all,
+			  questions[question].claim, questions[question].percent, MIN_ANSWERS);
+	return !result->failures;
 }
 
 static int check_machine(struct trial *trial, const struct memprof_info *info, bool *good,

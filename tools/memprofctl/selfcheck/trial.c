@@ -251,6 +251,7 @@ int trial_run(struct trial *trial, struct error *error)
 		{ trial, .size = trial->large_size },
 	};
 
+	memset(trial->scores, 0, sizeof(trial->scores));
 	trial->latency = 0;
 	trial->latency_samples = 0;
 	if (run_workers(workers, ARRAY_SIZE(workers), be_sampled, error))

@@ -32,8 +32,9 @@ struct trial {
 	int memory_node;		/* -1 to leave it to the kernel */
 	size_t large_size;		/* a power of two, well above the L3 */
 
-	struct score scores[NR_QUESTIONS];	/* trial_run() adds to these */
-	u64 latency, latency_samples;		/* of the loads from memory, in the last run */
+	/* Of the last run. */
+	struct score scores[NR_QUESTIONS];
+	u64 latency, latency_samples;		/* of the loads from memory */
 };
 
 /* Two threads share the CPU and switch often; one reads a small buffer and one a large. */

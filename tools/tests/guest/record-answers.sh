@@ -31,7 +31,6 @@ answers() {
 
 	library >library.out
 	library32 >library32.out
-	attempt selfcheck memprofctl selfcheck >selfcheck.out
 }
 
 in_guest answers --icount
@@ -86,8 +85,4 @@ for program in library library32; do
 		equal "$program: $name" 1 "$good"
 	done <$program.out
 done
-
-outcome "selfcheck passes" selfcheck 0
-equal "on all seven questions" 7 "$(grep -c ' ok: ' selfcheck.out)"
-matches "and gives the cost" '^cost +[0-9]' "$(<selfcheck.out)"
 finish

@@ -73,6 +73,31 @@ static void load_whole(struct side *whole, const struct study *study)
 	whole->counted = max(study->misses, (u64)(MIN_TRAFFIC * placed(whole)) + 1);
 }
 
+/* They keep the place of a call among those of its function. */
+static void load_idle_calls(struct run *run, const struct study *study)
+{
+	const struct replay *replay = run->query.replay;
+
+	for (u32 site = 0; site < replay_count(replay, REPLAY_SITES); site++)
+		if (replay_site(replay, site)->function &&
+		    (site >= study->sites.count || !study->sites.items[site].first_block))
+			vec_push(&run->sites, (struct side){ .site = replay_site(replay, site) });
+}
+
+static u64 call_address(const struct replay_site *site)
+{
+	return site->stack.depth ? site->stack.frames->addr : 0;
+}
+
+static int by_line(const void *a, const void *b)
+{
+	const struct replay_site *first = ((const struct side *)a)->site;
+	const struct replay_site *second = ((const struct side *)b)->site;
+
+	return compare_u64(first->line, second->line) ?:
+	       compare_u64(call_address(first), call_address(second));
+}
+
 int run_load(struct run *run, const char *path)
 {
 	struct study study;
@@ -87,6 +112,8 @@ int run_load(struct run *run, const char *path)
 	for (u32 site = 0; site < study.sites.count; site++)
 		if (study.sites.items[site].first_block)
 			load_site(run, &study, site);
+	load_idle_calls(run, &study);
+	vec_sort(&run->sites, by_line);
 	load_whole(&run->whole, &study);
 	run->warning = study_warning(&study);
 	study_free(&study);
@@ -100,49 +127,76 @@ void run_free(struct run *run)
 	free(run->warning);
 }
 
-static char *exact_key(const struct replay_site *site)
+/* A key of NULL leaves the site to a later way of pairing. */
+static char *call_key(const struct side *side)
 {
-	return xstrdup(site->key ?: "");
+	const struct replay_site *site = side->site;
+
+	if (!site->function)
+		return NULL;
+	return xasprintf("%u %s %s %s", site->kind, site->pool ?: "", site->function,
+			 basename(site->file ?: ""));
 }
 
-/* An edit moves lines, and a rebuilt program may have another path. */
-static char *loose_key(const struct replay_site *site)
+static char *sampled_call_key(const struct side *side)
 {
-	return xasprintf("%u %s", site->kind, site->name ?: "");
+	return side->tally.samples ? call_key(side) : NULL;
 }
 
+static char *exact_key(const struct side *side)
+{
+	return side->tally.samples ? xstrdup(side->site->key ?: "") : NULL;
+}
+
+/* A function may move to another file, and a rebuilt program may have another path. */
+static char *loose_key(const struct side *side)
+{
+	const struct replay_site *site = side->site;
+
+	return side->tally.samples ? xasprintf("%u %s", site->kind, site->name ?: "") : NULL;
+}
+
+/* The sites that have one key, in each run and in line order. */
 struct match {
-	struct side *sides[2];
-	u32 counts[2];
+	DECLARE_VEC(struct side *, runs)[2];
 };
 
-/* Pairs the sites not yet paired whose @key is alone of its kind in each run. */
+static void pair_in_order(struct comparison *comparison, const struct match *match)
+{
+	for (size_t i = 0; i < match->runs[0].count; i++) {
+		struct side *before = match->runs[0].items[i], *after = match->runs[1].items[i];
+
+		if (before->tally.samples || after->tally.samples)
+			vec_push(&comparison->sites, (struct pair){ *before, *after });
+		before->paired = true;
+		after->paired = true;
+	}
+}
+
+/* Pairs the sites not yet paired, where both runs have as many with a key, and at @most so many. */
 static void pair_by(struct comparison *comparison, struct run *runs[2],
-		    char *(*key_of)(const struct replay_site *site))
+		    char *(*key_of)(const struct side *side), size_t most)
 {
 	DECLARE_VEC(struct match, matches) = {};
 	struct strtab keys = {};
 
 	for (int i = 0; i < 2; i++) {
 		vec_for_each(side, &runs[i]->sites) {
+			char *key = side->paired ? NULL : key_of(side);
 			struct match *match;
-			char *key;
 
-			if (side->paired)
+			if (!key)
 				continue;
-			key = key_of(side->site);
 			match = vec_at(&matches, strtab_add(&keys, key));
-			match->sides[i] = side;
-			match->counts[i]++;
+			vec_push(&match->runs[i], side);
 			free(key);
 		}
 	}
 	vec_for_each(match, &matches) {
-		if (match->counts[0] != 1 || match->counts[1] != 1)
-			continue;
-		vec_push(&comparison->sites, (struct pair){ *match->sides[0], *match->sides[1] });
-		match->sides[0]->paired = true;
-		match->sides[1]->paired = true;
+		if (match->runs[0].count == match->runs[1].count && match->runs[0].count <= most)
+			pair_in_order(comparison, match);
+		vec_free(&match->runs[0]);
+		vec_free(&match->runs[1]);
 	}
 	strtab_free(&keys);
 	vec_free(&matches);
@@ -223,15 +277,18 @@ void compare_runs(struct comparison *comparison, struct run *before, struct run 
 	u64 tests = 0;
 
 	*comparison = (struct comparison){ .whole = { before->whole, after->whole } };
-	pair_by(comparison, runs, exact_key);
-	pair_by(comparison, runs, loose_key);
+	/* An edit may move one call to the line that another had, so order says more than lines. */
+	pair_by(comparison, runs, call_key, SIZE_MAX);
+	pair_by(comparison, runs, sampled_call_key, SIZE_MAX);
+	pair_by(comparison, runs, exact_key, 1);
+	pair_by(comparison, runs, loose_key, 1);
 	vec_for_each(pair, &comparison->sites)
 		tests += min(placed(&pair->before), placed(&pair->after)) >= MIN_PLACED;
 	vec_for_each(side, &before->sites)
-		if (!side->paired)
+		if (!side->paired && side->tally.samples)
 			vec_push(&comparison->sites, (struct pair){ .before = *side });
 	vec_for_each(side, &after->sites)
-		if (!side->paired)
+		if (!side->paired && side->tally.samples)
 			vec_push(&comparison->sites, (struct pair){ .after = *side });
 
 	measure(&comparison->whole, &comparison->whole, 1);

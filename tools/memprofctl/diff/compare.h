@@ -33,7 +33,7 @@ struct side {
 struct run {
 	struct query query;
 	struct side whole;
-	DECLARE_VEC(struct side, sites);
+	DECLARE_VEC(struct side, sites);	/* in line order; calls without samples too */
 	char *warning;		/* why it cannot be judged, or NULL */
 };
 

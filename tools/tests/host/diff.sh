@@ -80,4 +80,28 @@ refused "a bad threshold" 2 threshold memprofctl diff slow fixed --threshold muc
 trace lossy block "sample $ANYWHERE $FROM_1 n=2000" "lost count=100" "totals lost=100"
 matches "lost samples are owned up to" "lossy: 100 samples were lost" "$(memprofctl diff lossy lossy)"
 
+# calls NAME LINE-OF-LOCAL LINE-OF-REMOTE [MORE...]: two calls in one function.
+calls() {
+	trace "$1" begin "alloc addr=$BLOCK size=8M chain=setup@app.c:$2" \
+		"alloc addr=0x7f1000000000 size=8M chain=setup@app.c:$3" \
+		"sample $ANYWHERE $FROM_0 n=1000" "sample addr=0x7f1000000000~8M $FROM_1 n=900" "${@:4}"
+}
+by_line() {
+	memprofctl diff "$@" --format json | jq -r '[.rows[] | "\(.line):\(.change)"] | sort | join(" ")'
+}
+THIRD="alloc addr=0x7f2000000000 size=8M chain=setup@app.c"
+calls old 10 11
+calls nudged 11 12
+calls far 99 100
+equal "calls that moved by one line keep their order" "11:noise 12:noise" "$(by_line old nudged)"
+check "  ... and fail no job" memprofctl diff nudged old --threshold 5
+equal "so do calls that moved far" "100:noise 99:noise" "$(by_line old far)"
+calls idle 11 12 "$THIRD:13"
+equal "  ... or gained a neighbour without samples" "11:noise 12:noise" "$(by_line old idle)"
+calls added 10 11 "$THIRD:5" "sample addr=0x7f2000000000~8M $FROM_0 n=500"
+equal "an added call is new" "10:noise 11:noise 5:new" "$(by_line old added)"
+calls first-two 10 11 "$THIRD:12"
+calls last-two 12 11 "$THIRD:10"
+equal "a call without samples keeps its place" "10:gone 11:noise 12:new" "$(by_line first-two last-two)"
+
 finish

@@ -65,7 +65,7 @@ static void add_parts(struct planner *planner, struct step step, u32 block)
 	u64 slice = 1ULL << usage->survey.slice_shift;
 
 	if (step.finding->pattern == PATTERN_REMOTE_AFTER_ALLOCATION) {
-		step.node = node_counts_busiest(&usage->users);
+		step.node = finding_block_user(step.finding, usage);
 		/* Smaller blocks share their pages with those of other nodes. */
 		if (step.node != TRACE_NO_NODE && object->size >= PAGE_BYTES)
 			add_range(planner, step, object->start, object->size);
@@ -78,6 +78,19 @@ static void add_parts(struct planner *planner, struct step step, u32 block)
 				  min(slice, object->size - i * slice));
 	}
 	usage_free(&room);
+}
+
+/* The advice names the node of most of the samples, which need not be that of every block. */
+static bool has_other_user(const struct planner *planner, const struct step *step, u32 block)
+{
+	struct usage room = {};
+	u32 user;
+
+	if (step->finding->patterns != BIT(PATTERN_REMOTE_AFTER_ALLOCATION))
+		return false;
+	user = finding_block_user(step->finding, study_usage(planner->study, block, &room));
+	usage_free(&room);
+	return user != step->node;
 }
 
 static int by_address(const void *a, const void *b, void *replay)
@@ -108,7 +121,7 @@ static void add_moves(struct planner *planner, const struct finding *finding,
 
 		if (!ending_has_object(planner->ending, *block))
 			continue;
-		if (advice->remedy == REMEDY_PLACE_PARTS)
+		if (advice->remedy == REMEDY_PLACE_PARTS || has_other_user(planner, &step, *block))
 			add_parts(planner, step, *block);
 		else
 			add_range(planner, step, object->start, object->size);

@@ -53,8 +53,8 @@ static bool user_has_left(const struct finding *finding, u32 user)
 	if (!touch->thread || touch->cpu_node != touch->mem_node || touch->cpu_node == user)
 		return false;
 	for (int i = 0; i < USAGE_THREADS; i++)
-		if (survey->threads[i].id == touch->thread)
-			return survey->threads[i].count > ALMOST_ALL * survey->samples;
+		if (survey->threads.slots[i].id == touch->thread)
+			return survey->threads.slots[i].count > ALMOST_ALL * survey->samples;
 	return false;
 }
 

@@ -123,17 +123,20 @@ char *describe_first_touch(const struct finding *finding)
 
 char *describe_threads(const struct finding *finding)
 {
-	struct survey survey = finding->usage.survey;
+	struct thread_counts threads = finding->threads;
 	char *text = NULL;
+	u64 total = 0;
 
+	for (int i = 0; i < USAGE_THREADS; i++)
+		total += threads.slots[i].count;
 	for (int named = 0; named <= MAX_NAMED_THREADS; named++) {
-		typeof(*survey.threads) *busiest = survey.threads;
+		typeof(*threads.slots) *busiest = threads.slots;
 		char *name;
 
 		for (int i = 1; i < USAGE_THREADS; i++)
-			if (survey.threads[i].count > busiest->count)
-				busiest = &survey.threads[i];
-		if (busiest->count <= survey.samples / 20)
+			if (threads.slots[i].count > busiest->count)
+				busiest = &threads.slots[i];
+		if (busiest->count <= total / 20)
 			break;
 		busiest->count = 0;
 		name = describe_task(finding->study->query->replay, busiest->id);

@@ -32,6 +32,19 @@ enum pattern object_pattern(const struct study *study, u32 object, struct usage 
 	});
 }
 
+static void add_threads(struct finding *finding, u32 object, const struct usage *usage)
+{
+	const struct sketch *sketch = &finding->study->sketches.items[object];
+	const struct thread_counts *surveyed = &usage->survey.threads;
+
+	for (int i = 0; i < USAGE_THREADS && surveyed->slots[i].count; i++)
+		thread_counts_add(&finding->threads, surveyed->slots[i].id,
+				  surveyed->slots[i].count);
+	if (!usage->survey.samples && !sketch->opening)
+		thread_counts_add(&finding->threads, sketch->thread,
+				  usage->tally.samples - usage->init);
+}
+
 static void add_block(struct finding *finding, u32 object, enum pattern pattern, struct usage *room)
 {
 	const struct study *study = finding->study;
@@ -45,6 +58,8 @@ static void add_block(struct finding *finding, u32 object, enum pattern pattern,
 	finding->falsely_shared += contention;
 	usage_merge(&finding->usage, usage);
 	block_evidence_add(&finding->evidence, usage);
+	add_threads(finding, object, usage);
+	finding->has_only_written |= usage_is_only_written(usage);
 	if (weight > finding->lead_weight) {
 		finding->lead_weight = weight;
 		finding->object = object;
@@ -54,6 +69,39 @@ static void add_block(struct finding *finding, u32 object, enum pattern pattern,
 		finding->lead_contention = contention;
 		finding->contended = object;
 	}
+}
+
+static bool init_is_use(const struct finding *finding, const struct usage *block)
+{
+	return block->init && (finding->only_written || usage_is_only_written(block));
+}
+
+/* Block by block, since each may have its own writer. */
+static void count_init_as_use(struct finding *finding)
+{
+	struct block_list blocks = {};
+	struct usage room = {};
+
+	finding_list_blocks(finding, &blocks);
+	vec_for_each(block, &blocks) {
+		const struct sketch *sketch = &finding->study->sketches.items[*block];
+		const struct usage *usage = study_usage(finding->study, *block, &room);
+
+		if (!init_is_use(finding, usage))
+			continue;
+		usage_count_init_as_use(&finding->usage, usage);
+		if (sketch->opening)
+			thread_counts_add(&finding->threads, sketch->thread, usage->init);
+	}
+	vec_free(&blocks);
+	usage_free(&room);
+}
+
+u32 finding_block_user(const struct finding *finding, const struct usage *block)
+{
+	if (init_is_use(finding, block) && block->init > node_counts_total(&block->users))
+		return block->opener_node.leader;
+	return node_counts_busiest(&block->users);
 }
 
 /* Blocks that agree by themselves keep their pattern; any others are judged as one pool. */
@@ -73,8 +121,9 @@ static void conclude(struct finding *finding)
 			.blocks = finding->evidence,
 			.emulated = study->emulated,
 		});
-	if (usage_is_only_written(&finding->usage))
-		usage_count_init_as_use(&finding->usage);
+	finding->only_written = usage_is_only_written(&finding->usage);
+	if (finding->only_written || finding->has_only_written)
+		count_init_as_use(finding);
 }
 
 void finding_of_object(struct finding *finding, const struct study *study, u32 object)

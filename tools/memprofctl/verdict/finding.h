@@ -13,6 +13,8 @@ struct finding {
 	u64 blocks;
 	u64 size;		/* of them all */
 	struct usage usage;	/* their sum, with that block's survey */
+	struct thread_counts threads;
+	bool only_written, has_only_written;	/* the blocks as one pool; some by itself */
 	u32 patterns;		/* a bit for each pattern that the blocks have by themselves */
 
 	u64 falsely_shared;
@@ -47,6 +49,8 @@ void findings_that_matter(struct finding_list *list, const struct study *study);
 
 /* Appends the objects of a finding from findings_that_matter() or finding_of_object(). */
 void finding_list_blocks(const struct finding *finding, struct block_list *blocks);
+/* The node that uses one of them most, or TRACE_NO_NODE. */
+u32 finding_block_user(const struct finding *finding, const struct usage *block);
 
 void finding_free(struct finding *finding);
 void finding_list_free(struct finding_list *list);

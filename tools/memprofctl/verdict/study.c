@@ -2,6 +2,7 @@
 #include "verdict/study.h"
 
 #include "table/spelling.h"
+#include "util/random.h"
 #include "verdict/stats.h"
 
 #define MAX_LOST	0.2
@@ -22,6 +23,17 @@ static u32 first_toucher(const struct replay *replay, const struct replay_sample
 	return sample->thread;
 }
 
+static void add_to_site(struct study *study, struct sketch *sketch,
+			const struct replay_sample *sample)
+{
+	if (sample->raw.cpu_node != TRACE_NO_NODE)
+		turns_add(&study->sites.items[sample->site].turns, sample->raw.cpu_node,
+			  sample->raw.time);
+	/* A sketch has room for one user. Drawn at random, those of many blocks show them all. */
+	if (!sketch->usage && !random_below(&study->random, sketch->samples - sketch->init))
+		sketch->thread = sample->thread;
+}
+
 /* Returns whether the sample is part of the object's initialisation. */
 static bool add_to_object(struct study *study, const struct replay_sample *sample)
 {
@@ -29,10 +41,12 @@ static bool add_to_object(struct study *study, const struct replay_sample *sampl
 	const struct replay *replay = study->query->replay;
 	bool store = sample->raw.op == TRACE_OP_STORE, init;
 
-	if (!sketch->samples && store)
-		sketch->opener = first_toucher(replay, sample);
-	init = (sketch->opener != 0) & (sketch->opener == sample->thread) & store;
-	sketch->opener *= init;
+	if (!sketch->samples && store) {
+		sketch->thread = first_toucher(replay, sample);
+		sketch->opening = true;
+	}
+	init = sketch->opening & (sketch->thread == sample->thread) & store;
+	sketch->opening = init;
 
 	if (unlikely(!sketch->usage && !sketch_has_room(sketch, sample))) {
 		usage_from_sketch(vec_add(&study->usages), sketch);
@@ -42,9 +56,8 @@ static bool add_to_object(struct study *study, const struct replay_sample *sampl
 		usage_add(&study->usages.items[sketch->usage - 1], sample, init, replay);
 	else
 		sketch_add(sketch, sample, init);
-	if (study->flags & STUDY_SITES && !init && sample->raw.cpu_node != TRACE_NO_NODE)
-		turns_add(&study->sites.items[sample->site].turns, sample->raw.cpu_node,
-			  sample->raw.time);
+	if (study->flags & STUDY_SITES && !init)
+		add_to_site(study, sketch, sample);
 	return init;
 }
 

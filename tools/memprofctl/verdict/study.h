@@ -48,6 +48,7 @@ struct study {
 	u64 misses;		/* samples that crossed nodes or that local memory served */
 	u64 crossings;
 	u64 kernel_unattributed;
+	u64 random;
 	struct node_matrix matrix;
 
 	DECLARE_VEC(struct sketch, sketches);		/* by object */

@@ -123,20 +123,20 @@ void sketch_add(struct sketch *sketch, const struct replay_sample *sample, bool 
 		node_sketch_add(&sketch->homes, sample->raw.mem_node);
 }
 
-static void survey_thread(struct survey *survey, u32 thread)
+void thread_counts_add(struct thread_counts *threads, u32 thread, u32 count)
 {
 	int idlest = 0;
 
 	for (int i = 0; i < USAGE_THREADS; i++) {
-		if (survey->threads[i].id == thread) {
+		if (threads->slots[i].id == thread) {
 			idlest = i;
 			break;
 		}
-		if (survey->threads[i].count < survey->threads[idlest].count)
+		if (threads->slots[i].count < threads->slots[idlest].count)
 			idlest = i;
 	}
-	survey->threads[idlest].id = thread;
-	survey->threads[idlest].count++;
+	threads->slots[idlest].id = thread;
+	threads->slots[idlest].count += count;
 }
 
 /* Without a record of the first touch, a move shows only in a page that is sampled twice. */
@@ -174,7 +174,7 @@ static void survey_add(struct survey *survey, const struct replay_sample *sample
 	survey->moved += page_has_moved(survey, sample, touch);
 	vote_for(&survey->slices[(sample->offset >> survey->slice_shift) % USAGE_SLICES],
 		 sample->raw.cpu_node);
-	survey_thread(survey, sample->thread);
+	thread_counts_add(&survey->threads, sample->thread, 1);
 	survey->recent_remote = survey->recent_remote << 1 | replay_is_remote(sample);
 }
 
@@ -190,8 +190,8 @@ void usage_add(struct usage *usage, const struct replay_sample *sample, bool ini
 		usage->init++;
 		usage->init_local += replay_is_local(sample);
 		usage->init_remote += replay_is_remote(sample);
-		usage->opener_node = sample->raw.cpu_node;
-		usage->opener_home = sample->raw.mem_node;
+		vote_for(&usage->opener_node, sample->raw.cpu_node);
+		vote_for(&usage->opener_home, sample->raw.mem_node);
 		return;
 	}
 	if (sample->raw.cpu_node != TRACE_NO_NODE) {
@@ -243,8 +243,8 @@ void usage_from_sketch(struct usage *usage, const struct sketch *sketch)
 	usage->init = sketch->init;
 	usage->init_local = sketch->init_local;
 	usage->init_remote = sketch->init_remote;
-	usage->opener_node = sketch->opener_node;
-	usage->opener_home = sketch->opener_home;
+	usage->opener_node = (struct vote){ sketch->opener_node, 1 };
+	usage->opener_home = (struct vote){ sketch->opener_home, 1 };
 	usage->turns = (struct turns){ .switches = sketch->switches, .last = sketch->last_user };
 	nodes_from_sketch(&usage->users, &sketch->users);
 	nodes_from_sketch(&usage->homes, &sketch->homes);
@@ -267,10 +267,6 @@ void usage_merge(struct usage *sum, const struct usage *part)
 	sum->init += part->init;
 	sum->init_local += part->init_local;
 	sum->init_remote += part->init_remote;
-	if (part->init) {
-		sum->opener_node = part->opener_node;
-		sum->opener_home = part->opener_home;
-	}
 	merge_nodes(&sum->users, &part->users);
 	merge_nodes(&sum->homes, &part->homes);
 }
@@ -292,13 +288,13 @@ struct tally usage_after_init(const struct usage *usage)
 	};
 }
 
-void usage_count_init_as_use(struct usage *usage)
+void usage_count_init_as_use(struct usage *sum, const struct usage *block)
 {
-	if (usage->opener_node != TRACE_NO_NODE)
-		node_counts_add(&usage->users, usage->opener_node, usage->init);
-	if (usage->opener_home != TRACE_NO_NODE)
-		node_counts_add(&usage->homes, usage->opener_home, usage->init);
-	usage->init = 0;
-	usage->init_local = 0;
-	usage->init_remote = 0;
+	if (block->opener_node.leader != TRACE_NO_NODE)
+		node_counts_add(&sum->users, block->opener_node.leader, block->init);
+	if (block->opener_home.leader != TRACE_NO_NODE)
+		node_counts_add(&sum->homes, block->opener_home.leader, block->init);
+	sum->init -= block->init;
+	sum->init_local -= block->init_local;
+	sum->init_remote -= block->init_remote;
 }

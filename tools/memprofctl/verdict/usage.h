@@ -24,10 +24,11 @@ struct node_sketch {
 struct sketch {
 	u32 latency, stake;
 	struct node_sketch users, homes;
-	u32 opener;		/* the thread whose stores are initialisation, until that ends */
+	u32 thread;		/* whose stores are initialisation; then, with STUDY_SITES, a user */
 	u32 usage;		/* an index into the whole ones, plus one */
 	u16 last_user;		/* plus one */
 	u16 opener_node, opener_home;
+	bool opening;		/* initialisation has not ended */
 	u8 switches;
 	u8 samples, local, remote, loads, stores, levelled, timed;
 	u8 local_dram, remote_dram, remote_cache, crossings;
@@ -41,6 +42,11 @@ struct node_counts {
 	u32 size;
 };
 
+/* The samples by thread: exact for up to USAGE_THREADS of them, and else for the busy ones. */
+struct thread_counts {
+	struct { u32 id, count; } slots[USAGE_THREADS];
+};
+
 /* Evidence for the wording of the advice, for which a part of the samples is enough. */
 struct survey {
 	struct vote toucher;	/* a thread */
@@ -49,7 +55,7 @@ struct survey {
 	u32 slice_shift;
 	struct vote slices[USAGE_SLICES];	/* the node that uses each part */
 	struct { u32 number; u16 node; } pages[USAGE_PAGES];
-	struct { u32 id, count; } threads[USAGE_THREADS];
+	struct thread_counts threads;
 	u64 recent_remote;	/* a bit for each of the last samples */
 };
 
@@ -60,7 +66,7 @@ struct usage {
 	u64 init, init_local, init_remote;	/* the first toucher's opening run of stores */
 	struct node_counts users, homes;	/* these and the rest leave out initialisation */
 	struct turns turns;
-	u16 opener_node, opener_home;
+	struct vote opener_node, opener_home;	/* of one object, not of a sum */
 	struct survey survey;
 
 	u64 line_revisits, line_handovers;	/* stores to a recent line; by another thread */
@@ -101,6 +107,8 @@ u32 node_counts_spread(const struct node_counts *nodes);
 /* Whether they are about as even as they would be over @ways nodes. */
 bool node_counts_even(const struct node_counts *nodes, u32 ways);
 
+void thread_counts_add(struct thread_counts *threads, u32 thread, u32 count);
+
 static inline bool sketch_has_room(const struct sketch *sketch, const struct replay_sample *sample)
 {
 	return sketch->samples < SKETCH_SAMPLES && sample->raw.latency <= U32_MAX - sketch->latency;
@@ -120,7 +128,10 @@ void usage_free(struct usage *usage);
 
 /* Samples, stores, local and remote after initialisation; the other counts are left at 0. */
 struct tally usage_after_init(const struct usage *usage);
-/* For an object that is only ever written: the opening run of stores is all the use it has. */
-void usage_count_init_as_use(struct usage *usage);
+/*
+ * For a @block that is only ever written, and was merged into @sum: the opening run of stores is
+ * all the use it has.
+ */
+void usage_count_init_as_use(struct usage *sum, const struct usage *block);
 
 #endif

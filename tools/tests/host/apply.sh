@@ -8,7 +8,7 @@
 
 # planned NAME STEPS LINE...
 planned() {
-	trace t block "${@:3}"
+	trace t "${START:-block}" "${@:3}"
 	equal "$1" "$2" "$(memprofctl apply -i t --format json |
 		jq -r '[.rows[] | "\(.action) \(.tid // .start) \(.size // "-") \(.nodes)"] | join(", ")')"
 }
@@ -56,5 +56,11 @@ planned "a pin never undoes a costlier move" "move $BLOCK 8388608 1" \
 	"sample addr=0x7f1000000000~8M $FROM_0 n=500" "sample addr=0x7f1000000000~8M $FROM_1 n=500"
 noted "a costlier object"
 planned "40 samples give no plan" "" "sample $ANYWHERE $FROM_1 n=40"
+
+OUTPUTS="move 0x7f0001000000 8388608 1, move 0x7f0002000000 8388608 2, move 0x7f0003000000 8388608 3"
+START="outputs 1000" planned "buffers that are only written go each to its writer" "$OUTPUTS"
+START="outputs 120" planned "  ... though each has few samples" "$OUTPUTS"
+START="outputs 300" planned "  ... or one has nearly all" "$OUTPUTS" \
+	"sample addr=0x7f0003000000~8M/8 tid=113 cpu=3 $REMOTE op=store n=9000"
 
 finish

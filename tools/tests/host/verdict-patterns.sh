@@ -165,4 +165,14 @@ equal "a forked copy is judged apart" "200 remote-after-allocation,100 local" \
 	"$(memprofctl report -i t --by object --format json | jq -r '[.rows[] | "\(.pid) \(.pattern)"] | join(",")')"
 advised 'fork'
 
+for samples in 1000 120; do
+	trace t "outputs $samples"
+	equal "buffers that nodes 1, 2 and 3 only write, $samples times each" "1,2,3 place-parts" \
+		"$(row t site '"\(.user_nodes) \(.remedy)"')"
+done
+trace t "outputs 1000" "sample addr=0x7f0001000000,0x7f0002000000,0x7f0003000000 $FROM_0 n=30"
+equal "  ... and that node 0 has a look at" "1,2,3" "$(row t site .user_nodes)"
+trace t block "sample $ANYWHERE tid=100 cpu=1 $REMOTE op=store n=1000" "$INIT n=5"
+equal "an only writer that changes nodes at the end" 1 "$(row t object .user_nodes)"
+
 finish

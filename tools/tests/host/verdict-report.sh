@@ -123,4 +123,19 @@ matches "without levels a verdict is likely" "likely remote-after-allocation" "$
 matches "  ... and latency is unknown" "latency unknown" "$text"
 equal "  ... never 0" null "$(row timer object .remote_latency)"
 
+# used NAME USERS LINE...: 1,000 blocks of 256 bytes from one site.
+used() {
+	trace t "${START:-begin}" "alloc addr=$BLOCK+256 size=256 n=1000 chain=new_node cpu=0" "${@:3}"
+	matches "who uses $1" "used from $2 At stake" "$(memprofctl report -i t | tr -s ' \n' ' ')"
+}
+NODES="addr=$BLOCK~256000/8"
+used "small blocks" "node 1 by worker/101" "sample $NODES $FROM_0 op=store n=3000" \
+	"sample $NODES $FROM_1 n=3000"
+used "them in turns" "nodes .* by worker/101, app/100" "sample $NODES $FROM_1 n=6000" \
+	"sample $NODES $FROM_0 n=3000"
+used "them, beside a local block of their site" "node 1 by worker/101" "sample $NODES $FROM_1 n=3000" \
+	"alloc addr=0x7f1000000000 size=8M chain=new_node" "sample addr=0x7f1000000000~8M $FROM_0 n=9000"
+used "a block with 110 samples" "node 1 by worker/101" "sample addr=$BLOCK $FROM_1 n=110"
+START="outputs 1000" used "what is only written" "nodes .* by writer/11., writer/11. and others"
+
 finish

@@ -30,6 +30,16 @@ block() {
 	echo "touch addr=$BLOCK+4k n=2048 dt=1ns cpu=0 fn=fill@table.c:50"
 }
 
+# outputs SAMPLES: one site's buffers on node 0, which a worker each on nodes 1 to 3 only writes.
+outputs() {
+	begin nodes=0,1,2,3 cpus=4
+	for i in 1 2 3; do
+		echo "fork pid=100 tid=11$i parent=100 comm=writer"
+		echo "alloc addr=0x7f000${i}000000 size=8M chain=make_output"
+		echo "sample addr=0x7f000${i}000000~8M/8 tid=11$i cpu=$i $REMOTE op=store n=$1"
+	done
+}
+
 # trace NAME SCRIPT-COMMAND LINE...
 trace() {
 	local name=$1 start=$2

@@ -63,19 +63,19 @@ const struct task_process *ending_process(const struct ending *ending, u32 proce
 	return last && !last->exit_time && last->fork_time == wanted->fork_time ? last : NULL;
 }
 
-bool ending_has_object(const struct ending *ending, u32 id)
+bool ending_has_object(const struct ending *ending, u32 id, u32 user)
 {
-	const struct replay_object *object = replay_object(ending->query->replay, id);
-	const struct task_process *process = ending_process(ending, object->process);
+	const struct replay *replay = ending->query->replay;
+	const struct replay_object *object = replay_object(replay, id);
+	const struct task_process *process = ending_process(ending, user);
 
-	if (!process || object->alloc_time < ending->exec_times.items[process->id])
+	if (!process || object->free_time)
 		return false;
-	if (object->kind == REPLAY_HEAP || object->kind == REPLAY_POOL)
-		return !object->free_time;
-	/* A part of it may have been unmapped, as when an arena is trimmed to its alignment. */
-	vec_for_each(range, &process->space.ranges)
-		if (range->start < range_end(object->start, object->size) &&
-		    range->end > object->start)
-			return true;
-	return false;
+	/* The C library keeps a stack mapped, for the next thread. */
+	if (object->kind == REPLAY_STACK)
+		return !replay_thread(replay, object->thread)->exit_time;
+	/* These outlast an exec, which only takes their mappings away. */
+	if (object->kind == REPLAY_SHARED || object->kind == REPLAY_FILE)
+		return true;
+	return object->alloc_time >= ending->exec_times.items[process->id];
 }

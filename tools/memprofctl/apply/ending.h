@@ -22,7 +22,7 @@ void ending_free(struct ending *ending);
 
 /* Both take replay's ids. NULL if the process has ended. */
 const struct task_process *ending_process(const struct ending *ending, u32 process);
-/* Whether neither a free, an unmap, an exec nor an exit has taken the object away. */
-bool ending_has_object(const struct ending *ending, u32 object);
+/* Whether neither a free, an exec nor an exit has taken the object from the process. */
+bool ending_has_object(const struct ending *ending, u32 object, u32 process);
 
 #endif

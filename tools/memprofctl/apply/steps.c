@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "apply/steps.h"
 
+#include "apply/extents.h"
 #include "verdict/advice.h"
 #include "verdict/describe.h"
 
@@ -19,6 +20,7 @@ struct planner {
 	const struct ending *ending;
 	struct step_list *steps;
 	struct hashmap finding_of_block;	/* plus one */
+	struct extents extents;			/* of those blocks */
 	struct hashmap user_index;
 	DECLARE_VEC(struct user, users);
 	struct hashmap claims;		/* thread -> the node that earlier steps need, plus one */
@@ -34,6 +36,7 @@ static int find_users(void *context, const struct replay_sample *samples, size_t
 
 		if (!finding)
 			continue;
+		extents_add(&planner->extents, planner->replay, sample);
 		user = vec_at(&planner->users,
 			      hashmap_intern(&planner->user_index, finding, sample->thread) - 1);
 		*user = (struct user){ finding - 1, sample->thread, sample->raw.cpu_node,
@@ -42,13 +45,13 @@ static int find_users(void *context, const struct replay_sample *samples, size_t
 	return 0;
 }
 
-static void add_range(struct planner *planner, struct step step, u64 start, u64 size)
+static void add_range(struct planner *planner, struct step step, u64 start, u64 end)
 {
 	struct step_list *steps = planner->steps;
 	struct step *last = steps->count ? &steps->items[steps->count - 1] : NULL;
 
 	step.start = start & -PAGE_BYTES;
-	step.end = range_end(range_end(start, size), PAGE_BYTES - 1) & -PAGE_BYTES;
+	step.end = range_end(end, PAGE_BYTES - 1) & -PAGE_BYTES;
 	if (last && last->finding == step.finding && last->action == step.action &&
 	    last->process == step.process && last->node == step.node && step.start >= last->start &&
 	    step.start <= last->end)
@@ -57,76 +60,77 @@ static void add_range(struct planner *planner, struct step step, u64 start, u64 
 		vec_push(steps, step);
 }
 
-static void add_parts(struct planner *planner, struct step step, u32 block)
+/* Each slice of the object goes to its own user. */
+static void add_slices(struct planner *planner, struct step step, const struct extent *extent,
+		       const struct survey *survey)
 {
-	const struct replay_object *object = replay_object(planner->replay, block);
-	struct usage room = {};
-	const struct usage *usage = study_usage(planner->study, block, &room);
-	u64 slice = 1ULL << usage->survey.slice_shift;
+	u64 slice = 1ULL << survey->slice_shift;
+	u64 first = extent->start - extent->base, end = extent->end - extent->base;
 
-	if (step.finding->pattern == PATTERN_REMOTE_AFTER_ALLOCATION) {
-		step.node = finding_block_user(step.finding, usage);
+	for (u64 i = 0; i < USAGE_SLICES; i++) {
+		u64 from = max(i * slice, first), to = min(range_end(i * slice, slice), end);
+
+		step.node = survey->slices[i].leader;
+		if (from < to && survey->slices[i].lead && step.node != TRACE_NO_NODE)
+			add_range(planner, step, extent->base + from, extent->base + to);
+	}
+}
+
+/*
+ * The advice names the node of most of the samples. A block that has a verdict of its own may have
+ * another user.
+ */
+static bool goes_its_own_way(const struct finding *finding, const struct advice *advice, u32 user)
+{
+	return advice->remedy == REMEDY_PLACE_PARTS ||
+	       (finding->patterns == BIT(PATTERN_REMOTE_AFTER_ALLOCATION) && user != advice->node);
+}
+
+static void add_extent(struct planner *planner, const struct finding *finding,
+		       const struct advice *advice, const struct extent *extent)
+{
+	struct usage room = {};
+	const struct usage *usage = study_usage(planner->study, extent->object, &room);
+	u32 user = finding_block_user(finding, usage);
+	struct step step = {
+		.action = advice->remedy == REMEDY_INTERLEAVE ? ACTION_INTERLEAVE : ACTION_MOVE,
+		.finding = finding,
+		.process = extent->process,
+		.node = advice->node,
+	};
+
+	if (!goes_its_own_way(finding, advice, user)) {
+		add_range(planner, step, extent->start, extent->end);
+	} else if (finding->pattern != PATTERN_REMOTE_AFTER_ALLOCATION) {
+		add_slices(planner, step, extent, &usage->survey);
+	} else if (user != TRACE_NO_NODE && extent->end - extent->start >= PAGE_BYTES) {
 		/* Smaller blocks share their pages with those of other nodes. */
-		if (step.node != TRACE_NO_NODE && object->size >= PAGE_BYTES)
-			add_range(planner, step, object->start, object->size);
-	}
-	for (u64 i = 0; step.finding->pattern != PATTERN_REMOTE_AFTER_ALLOCATION &&
-	     i < USAGE_SLICES && i * slice < object->size; i++) {
-		step.node = usage->survey.slices[i].leader;
-		if (usage->survey.slices[i].lead && step.node != TRACE_NO_NODE)
-			add_range(planner, step, object->start + i * slice,
-				  min(slice, object->size - i * slice));
+		step.node = user;
+		add_range(planner, step, extent->start, extent->end);
 	}
 	usage_free(&room);
 }
 
-/* The advice names the node of most of the samples, which need not be that of every block. */
-static bool has_other_user(const struct planner *planner, const struct step *step, u32 block)
+static int by_address(const void *a, const void *b)
 {
-	struct usage room = {};
-	u32 user;
-
-	if (step->finding->patterns != BIT(PATTERN_REMOTE_AFTER_ALLOCATION))
-		return false;
-	user = finding_block_user(step->finding, study_usage(planner->study, block, &room));
-	usage_free(&room);
-	return user != step->node;
-}
-
-static int by_address(const void *a, const void *b, void *replay)
-{
-	const struct replay_object *first = replay_object(replay, *(const u32 *)a);
-	const struct replay_object *second = replay_object(replay, *(const u32 *)b);
+	const struct extent *first = a, *second = b;
 
 	return compare_u64(first->process, second->process) ?:
 	       compare_u64(first->start, second->start);
 }
 
-static void add_moves(struct planner *planner, const struct finding *finding,
+static void add_moves(struct planner *planner, const struct finding *finding, u32 index,
 		      const struct advice *advice)
 {
-	bool interleave = advice->remedy == REMEDY_INTERLEAVE;
-	struct block_list blocks = {};
+	struct extent_list remains = {};
 
-	finding_list_blocks(finding, &blocks);
-	qsort_r(blocks.items, blocks.count, sizeof(u32), by_address, (void *)planner->replay);
-	vec_for_each(block, &blocks) {
-		const struct replay_object *object = replay_object(planner->replay, *block);
-		struct step step = {
-			.action = interleave ? ACTION_INTERLEAVE : ACTION_MOVE,
-			.finding = finding,
-			.process = object->process,
-			.node = advice->node,
-		};
-
-		if (!ending_has_object(planner->ending, *block))
-			continue;
-		if (advice->remedy == REMEDY_PLACE_PARTS || has_other_user(planner, &step, *block))
-			add_parts(planner, step, *block);
-		else
-			add_range(planner, step, object->start, object->size);
-	}
-	vec_free(&blocks);
+	vec_for_each(extent, &planner->extents.seen)
+		if (hashmap_get(&planner->finding_of_block, extent->object, 0) == index + 1)
+			extent_find_remains(extent, planner->ending, &remains);
+	vec_sort(&remains, by_address);
+	vec_for_each(extent, &remains)
+		add_extent(planner, finding, advice, extent);
+	vec_free(&remains);
 }
 
 /* The node that the remedy needs the user to run on, or TRACE_NO_NODE if it does not care. */
@@ -158,9 +162,9 @@ static const char *plan_finding(struct planner *planner, const struct finding *f
 		if (node != TRACE_NO_NODE && claim && claim != node + 1)
 			return "a costlier object needs its threads on another node";
 	}
-	add_moves(planner, finding, advice);
+	add_moves(planner, finding, index, advice);
 	if (planner->steps->count == before)
-		return "it was freed, its program ended, or its blocks share pages";
+		return "it was freed or unmapped, its program ended, or its blocks share pages";
 
 	vec_for_each(user, &planner->users) {
 		const struct replay_thread *thread = replay_thread(planner->replay, user->thread);
@@ -207,6 +211,7 @@ int steps_plan(struct step_list *steps, struct ending *ending, const struct stud
 	}
 	vec_free(&blocks);
 	vec_free(&planner.users);
+	extents_free(&planner.extents);
 	hashmap_free(&planner.finding_of_block);
 	hashmap_free(&planner.user_index);
 	hashmap_free(&planner.claims);

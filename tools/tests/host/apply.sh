@@ -42,6 +42,13 @@ planned "so is a block of a program that exec replaced" "" "sample $ANYWHERE $FR
 MAPPED=("map addr=0x51000000 size=4M" "sample addr=0x51000000~4M/8 $FROM_1 n=1000")
 planned "a mapping moves" "move 0x51000000 4194304 1" "${MAPPED[@]}"
 planned "but not once it is unmapped" "" "${MAPPED[@]}" "unmap addr=0x51000000 size=4M"
+planned "nor what has replaced it" "" "${MAPPED[@]}" "unmap addr=0x51000000 size=4M" "${MAPPED[0]}"
+planned "nor a part that was replaced" "move 0x51000000 1048576 1, move 0x51200000 2097152 1" \
+	"${MAPPED[@]}" "map addr=0x51100000 size=1M"
+planned "nor what has replaced a pool's memory" "" "${MAPPED[0]}" \
+	"alloc addr=0x51000000 size=4M pool=rows" "${MAPPED[1]}" "${MAPPED[0]}"
+planned "nor the stack of a thread that has ended" "" "${MAPPED[0]}" \
+	"stack tid=101 sp=0x51300000" "${MAPPED[1]}" "exit tid=101"
 planned "nor what a new program has at its address" "" "${MAPPED[@]}" "exec path=/bin/other" \
 	"${MAPPED[0]}"
 planned "the new program's own data does" "move 0x51000000 4194304 1" "exec path=/bin/other" \
@@ -62,5 +69,17 @@ START="outputs 1000" planned "buffers that are only written go each to its write
 START="outputs 120" planned "  ... though each has few samples" "$OUTPUTS"
 START="outputs 300" planned "  ... or one has nearly all" "$OUTPUTS" \
 	"sample addr=0x7f0003000000~8M/8 tid=113 cpu=3 $REMOTE op=store n=9000"
+
+FILE="size=4M prot=rws inode=7 path=/dev/shm/table"
+WINDOW=("map addr=0x51000000 offset=1G $FILE" "map addr=0x50000000 size=4M" "${MAPPED[1]}")
+planned "of a shared file, only the window moves" "move 0x51000000 4194304 1" "${WINDOW[@]}"
+planned "  ... or each window" "move 0x51000000 4194304 1, move 0x61000000 4194304 1" "${WINDOW[@]}" \
+	"map addr=0x61000000 $FILE" "sample addr=0x61000000~4M/8 $FROM_1 n=1000"
+planned "  ... in the process that still has it" "move 0x61000000 4194304 1" "${WINDOW[@]}" \
+	"unmap addr=0x51000000 size=4M" "process pid=200" "map addr=0x61000000 offset=1G $FILE" \
+	"sample addr=0x61000000~4M/8 cpu=1 $REMOTE n=1000"
+planned "  ... and its parts lie as in the file" "move 0x51000000 2097152 0, move 0x51200000 2097152 1" \
+	"map addr=0x51000000 offset=4M $FILE" "set op=load|store t=2s until=3s n=500" \
+	"sample addr=0x51000000~2M/8 $FROM_0" "sample addr=0x51200000~2M/8 $FROM_1"
 
 finish

@@ -115,7 +115,8 @@ int run_load(struct run *run, const char *path)
 	load_idle_calls(run, &study);
 	vec_sort(&run->sites, by_line);
 	load_whole(&run->whole, &study);
-	run->warning = study_warning(&study);
+	/* Picked accesses have no pattern, but their shares can be compared. */
+	run->warning = study.doubt == DOUBT_FILTERED ? NULL : study_warning(&study);
 	study_free(&study);
 	return 0;
 }

@@ -189,23 +189,43 @@ static bool data_passes(struct filter *filter, const struct replay_sample *sampl
 		ask(filter, &filter->objects, sample->object, object_matches));
 }
 
+static bool object_passes(struct filter *filter, const struct replay_sample *sample)
+{
+	return (!settings->by_data || data_passes(filter, sample)) &&
+	       (!filter->sharing || sharing_accepts(filter->sharing, sample->object));
+}
+
 static bool filter_accepts(struct filter *filter, const struct replay_sample *sample)
 {
 	return (!settings->by_access || access_passes(sample)) &&
 	       (!settings->by_task || task_passes(filter, sample)) &&
 	       (!settings->by_code || ask(filter, &filter->lines, sample->line, line_matches)) &&
-	       (!settings->by_data || data_passes(filter, sample)) &&
-	       (!filter->sharing || sharing_accepts(filter->sharing, sample->object));
+	       object_passes(filter, sample);
 }
 
-size_t filter_apply(struct filter *filter, struct replay_sample *samples, size_t count)
+static void count_dropped(struct filter *filter, const struct replay_sample *sample,
+			  struct drops *drops)
+{
+	u32 *count;
+
+	if (!sample->object || !object_passes(filter, sample))
+		return;
+	count = vec_at(drops, sample->object);
+	*count += *count < U32_MAX;
+}
+
+size_t filter_apply(struct filter *filter, struct replay_sample *samples, size_t count,
+		    struct drops *drops)
 {
 	size_t kept = 0;
 
 	if (!filter_is_set())
 		return count;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		if (filter_accepts(filter, &samples[i]))
 			samples[kept++] = samples[i];
+		else if (drops)
+			count_dropped(filter, &samples[i], drops);
+	}
 	return kept;
 }

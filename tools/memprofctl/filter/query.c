@@ -94,6 +94,15 @@ static void add_to_totals(struct query_totals *totals, const struct replay_sampl
 	totals->unattributed += unattributed;
 }
 
+/* An op that also loads passes where only loads are sampled. */
+static bool has_plain_store(const struct replay_sample *samples, size_t count)
+{
+	for (const struct replay_sample *sample = samples; sample < samples + count; sample++)
+		if (sample->raw.op == TRACE_OP_STORE && !(sample->raw.flags & TRACE_ALSO_LOAD))
+			return true;
+	return false;
+}
+
 /* Without a filter yet, @consume gets every sample of the window. */
 static int play(struct query *query,
 		int (*consume)(void *context, const struct replay_sample *samples, size_t count),
@@ -110,9 +119,11 @@ static int play(struct query *query,
 		progress_begin(query->label);
 	while (!status && (count = replay_next(query->replay, &samples, &error)) > 0) {
 		query->totals.seen += count;
+		if (query->wants & REPLAY_OBJECT && !query->totals.seen_store)
+			query->totals.seen_store = has_plain_store(samples, count);
 		show_progress(query, samples[count - 1].raw.time);
 		if (query->filter)
-			count = filter_apply(query->filter, samples, count);
+			count = filter_apply(query->filter, samples, count, query->drops);
 		if (!count)
 			continue;
 		add_to_totals(&query->totals, samples, count);

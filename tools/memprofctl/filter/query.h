@@ -28,6 +28,7 @@ extern const struct cli_option filter_options[];
 struct query_totals {
 	struct tally tally;
 	u64 seen;		/* in the time window, whether they passed or not */
+	bool seen_store;	/* among those, a plain one; only if the pass wants objects */
 	u64 accesses;		/* those not known to be neither load nor store */
 	u64 addressed;		/* accesses with an address */
 	u64 unattributed;	/* accesses in no object and no mapping */
@@ -41,6 +42,7 @@ struct query {
 	u64 from, to;		/* the time window, with both ends */
 	bool filtered;		/* by anything, time included */
 	bool quiet;		/* set it to show no progress, while rows go to the terminal */
+	struct drops *drops;	/* set it to have a pass count them there */
 	u32 wants;		/* of the latest pass, with those of the filters */
 	struct query_totals totals;
 

@@ -140,7 +140,10 @@ static double copy_to_nodes(struct advice *advice, const struct finding *finding
 	advice->call = xasprintf("numa_alloc_onnode(%llu, node)", lead_object(finding)->size);
 	advice->text = xasprintf("replicate it on nodes %s, for %s more memory: %s", nodes,
 				 READABLE(cell_bytes(extra)), advice->call);
-	if (use.stores)
+	if (finding->study->blind_to_stores)
+		phrase_add(&advice->text, "; ",
+			   "stores were not seen, so this is right only if it is not written");
+	else if (use.stores)
 		phrase_add(&advice->text, "; ", "its few stores must reach every copy");
 	free(nodes);
 	return (double)use.stores / use.samples;

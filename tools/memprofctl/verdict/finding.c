@@ -25,6 +25,7 @@ enum pattern object_pattern(const struct study *study, u32 object, struct usage 
 	const struct usage *usage = study_usage(study, object, room);
 
 	return pattern_judge(&(struct evidence){
+		.cut = cuts_spoil_object(&study->cuts, object, usage->tally.samples),
 		.usage = usage,
 		.turns = &usage->turns,
 		.falsely_shared = falsely_shared_stores(study, object, usage),
@@ -119,6 +120,8 @@ static void conclude(struct finding *finding)
 			.turns = &study->sites.items[finding->site].turns,
 			.falsely_shared = finding->falsely_shared,
 			.blocks = finding->evidence,
+			.cut = cuts_spoil_site(&study->cuts, finding->site,
+					       finding->usage.tally.samples),
 			.emulated = study->emulated,
 		});
 	finding->only_written = usage_is_only_written(&finding->usage);

@@ -78,6 +78,8 @@ enum pattern pattern_judge(const struct evidence *evidence)
 
 	if (use.samples < MIN_SAMPLES && usage->tally.samples < ENOUGH_SAMPLES)
 		return PATTERN_TOO_FEW_SAMPLES;
+	if (evidence->cut)
+		return PATTERN_UNKNOWN;
 	if (evidence->falsely_shared >= MIN_FALSE_OF_STORES * use.stores &&
 	    evidence->falsely_shared >= MIN_FALSE_OF_SAMPLES * use.samples)
 		return PATTERN_FALSE_SHARING;

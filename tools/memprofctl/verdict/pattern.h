@@ -10,7 +10,7 @@
 #define FEW_STORES	0.05
 
 enum pattern {
-	PATTERN_UNKNOWN,	/* the samples are enough, but they lack nodes */
+	PATTERN_UNKNOWN,	/* the samples are enough, but lack nodes or were picked */
 	PATTERN_TOO_FEW_SAMPLES,
 	PATTERN_LOCAL,
 	PATTERN_REMOTE_AFTER_ALLOCATION,
@@ -43,6 +43,7 @@ struct evidence {
 	u64 falsely_shared;	/* stores */
 	struct block_evidence blocks;	/* zero for one object */
 	bool emulated;
+	bool cut;		/* the filters have picked among its accesses */
 };
 
 void block_evidence_add(struct block_evidence *blocks, const struct usage *block);

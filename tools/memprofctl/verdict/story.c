@@ -165,6 +165,8 @@ char *story_no_findings(const struct study *study, bool *healthy)
 	*healthy = false;
 	if (study->doubt)
 		return xstrdup("No advice can be given from these samples.");
+	if (cuts_spoil_run(&study->cuts, totals->accesses))
+		return xstrdup("No object that passes the filters whole stands out, but they may hide one that does.");
 	if (share_of(study->crossings, study->misses).low <= HEALTHY_OF_MISSES ||
 	    study->crossings <= max(HEALTHY_OF_ACCESSES * totals->accesses, MIN_SAMPLES / 2.0)) {
 		*healthy = true;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "verdict/study.h"
 
+#include "cli/plural.h"
 #include "table/spelling.h"
 #include "util/random.h"
 #include "verdict/stats.h"
@@ -8,6 +9,8 @@
 #define MAX_LOST	0.2
 #define SMALL_BLOCK	4096
 #define GROUP		64
+
+#define KEEP_WHOLE	"--object, --site and --time keep objects whole"
 
 /* Who placed the object's pages, as far as its first sample shows. */
 static u32 first_toucher(const struct replay *replay, const struct replay_sample *sample)
@@ -169,6 +172,32 @@ struct cell study_lost_share(const struct study *study)
 	return cell_percent(info->totals.lost, (double)info->totals.lost + info->samples);
 }
 
+static bool has_whole_objects(const struct study *study)
+{
+	u64 whole = 0;
+
+	for (u32 object = 1; object < study->sketches.count && whole < MIN_SAMPLES; object++) {
+		const struct sketch *sketch = &study->sketches.items[object];
+		u64 kept = sketch->usage ? study->usages.items[sketch->usage - 1].tally.samples :
+					   sketch->samples;
+
+		if (!cuts_spoil_object(&study->cuts, object, kept))
+			whole += kept;
+	}
+	return whole >= MIN_SAMPLES;
+}
+
+static bool is_blind_to_stores(const struct study *study)
+{
+	const struct trace_machine *machine = &study->query->info->machine;
+	const struct query_totals *totals = &study->query->totals;
+
+	/* Beside Intel's threshold for loads, perf may have had a second event for stores. */
+	if (machine->min_latency && !strcmp(machine->engine ?: "", "ibs"))
+		return true;
+	return !totals->seen_store || (!totals->tally.stores && study->cuts.total);
+}
+
 static enum doubt find_doubt(const struct study *study)
 {
 	const struct query *query = study->query;
@@ -182,17 +211,24 @@ static enum doubt find_doubt(const struct study *study)
 		return DOUBT_NO_ADDRESSES;
 	if (totals->tally.local + totals->tally.remote < MIN_SAMPLES)
 		return DOUBT_NO_NODES;
+	if (cuts_spoil_run(&study->cuts, totals->accesses) && !has_whole_objects(study))
+		return DOUBT_FILTERED;
 	return DOUBT_NONE;
 }
 
 int study_run(struct study *study, struct query *query, u32 flags)
 {
+	int status;
+
 	*study = (struct study){
 		.query = query,
 		.flags = flags,
 		.emulated = query->info->machine.flags & TRACE_EMULATED,
 	};
-	if (query_run(query, STUDY_WANTS, consume, study)) {
+	query->drops = &study->cuts.objects;
+	status = query_run(query, STUDY_WANTS, consume, study);
+	query->drops = NULL;
+	if (status) {
 		study_free(study);
 		return EXIT_FAILURE;
 	}
@@ -201,6 +237,8 @@ int study_run(struct study *study, struct query *query, u32 flags)
 			credit_line(study, i);
 	if (flags & STUDY_SITES)
 		chain_blocks(study);
+	cuts_settle(study);
+	study->blind_to_stores = is_blind_to_stores(study);
 	study->doubt = find_doubt(study);
 	/* Processors often name no level for a store, so it is the loads that tell. */
 	study->likely = query->totals.tally.levelled <= query->totals.tally.loads / 2;
@@ -217,6 +255,7 @@ void study_free(struct study *study)
 	vec_free(&study->contentions);
 	hashmap_free(&study->contention_index);
 	line_watch_free(&study->watch);
+	cuts_free(&study->cuts);
 	matrix_free(&study->matrix);
 	free(study->next_block);
 }
@@ -255,6 +294,9 @@ char *study_warning(const struct study *study)
 		return xstrdup("too few samples have a data address for advice: see --by function");
 	case DOUBT_NO_NODES:
 		return xstrdup("too few samples know their page's node for advice: see --by level");
+	case DOUBT_FILTERED:
+		return xasprintf("the filters leave out too many of the objects' accesses for advice: %s",
+				 KEEP_WHOLE);
 	default:
 		return NULL;
 	}
@@ -283,5 +325,9 @@ void study_describe(const struct study *study, struct document *document)
 	else if (study->likely)
 		document_add_note(document, "Verdicts are only likely: %s.",
 				  "the samples do not tell cache hits from traffic");
+	if (!warning && study->cuts.total)
+		document_add_note(document, "The filters leave out %s of objects. Those that lost over %.0f%% have no pattern or advice: %s.",
+				  COUNTED(study->cuts.total, "sample", "samples"), 100 * MAX_CUT,
+				  KEEP_WHOLE);
 	free(warning);
 }

@@ -5,6 +5,7 @@
 
 #include "filter/node_matrix.h"
 #include "filter/query.h"
+#include "verdict/cuts.h"
 #include "verdict/usage.h"
 
 /* A later pass that wants the same gives objects the same ids. */
@@ -25,6 +26,7 @@ enum doubt {
 	DOUBT_MANY_LOST,
 	DOUBT_NO_ADDRESSES,
 	DOUBT_NO_NODES,
+	DOUBT_FILTERED,
 };
 
 struct site_use {
@@ -45,11 +47,13 @@ struct study {
 	enum doubt doubt;
 	bool emulated;
 	bool likely;		/* the samples do not tell a cache hit from traffic */
+	bool blind_to_stores;	/* data that has none may yet be written */
 	u64 misses;		/* samples that crossed nodes or that local memory served */
 	u64 crossings;
 	u64 kernel_unattributed;
 	u64 random;
 	struct node_matrix matrix;
+	struct cuts cuts;
 
 	DECLARE_VEC(struct sketch, sketches);		/* by object */
 	DECLARE_VEC(struct usage, usages);

@@ -4,7 +4,6 @@
 /* A fault matters from this share of the run's traffic or latency, and of all its samples, on. */
 #define MIN_SHARE		0.02
 #define MIN_SHARE_OF_SAMPLES	0.001
-#define MIN_COSTLY_SAMPLES	30
 /* Traffic that is only inferred needs more: these shares of all accesses and of its own stores. */
 #define MIN_BOUNCED_OF_SAMPLES	0.02
 #define MIN_BOUNCED_OF_STORES	0.25

@@ -5,6 +5,9 @@
 
 #include "verdict/pattern.h"
 
+/* Fewer samples of traffic than this make no finding. */
+#define MIN_COSTLY_SAMPLES 30
+
 struct finding {
 	const struct study *study;
 	enum pattern pattern;

@@ -10,6 +10,8 @@
 /* Cross-node traffic below these shares of the misses or of all accesses is no fault. */
 #define HEALTHY_OF_MISSES	0.1
 #define HEALTHY_OF_ACCESSES	0.002
+/* Starting and meeting give any program a few such samples, which in a short run are more. */
+#define HANDFUL_OF_ACCESSES	0.01
 
 static char *tell_origin(const struct finding *finding)
 {
@@ -157,9 +159,19 @@ char *story_coverage(const struct study *study)
 	return text;
 }
 
+static bool traffic_is_negligible(const struct study *study)
+{
+	u64 accesses = study->query->totals.accesses;
+
+	return study->crossings <= HEALTHY_OF_ACCESSES * accesses ||
+	       (study->crossings < MIN_COSTLY_SAMPLES &&
+		share_of(study->crossings, accesses).low <= HANDFUL_OF_ACCESSES);
+}
+
 char *story_no_findings(const struct study *study, bool *healthy)
 {
 	const struct query_totals *totals = &study->query->totals;
+	const char *likely = study->likely ? "likely " : "";
 	char *share, *text;
 
 	*healthy = false;
@@ -167,12 +179,14 @@ char *story_no_findings(const struct study *study, bool *healthy)
 		return xstrdup("No advice can be given from these samples.");
 	if (cuts_spoil_run(&study->cuts, totals->accesses))
 		return xstrdup("No object that passes the filters whole stands out, but they may hide one that does.");
-	if (share_of(study->crossings, study->misses).low <= HEALTHY_OF_MISSES ||
-	    study->crossings <= max(HEALTHY_OF_ACCESSES * totals->accesses, MIN_SAMPLES / 2.0)) {
-		*healthy = true;
+	*healthy = true;
+	if (!study->crossings || share_of(study->crossings, study->misses).low <= HEALTHY_OF_MISSES)
 		return xasprintf("Verdict: %snothing to fix. No object causes much remote traffic.",
-				 study->likely ? "likely " : "");
-	}
+				 likely);
+	if (traffic_is_negligible(study))
+		return xasprintf("Verdict: %snothing to fix. Only %llu of %llu sampled accesses cross nodes.",
+				 likely, study->crossings, totals->accesses);
+	*healthy = false;
 	share = describe_share(share_of(study->crossings, study->misses));
 	text = xasprintf("%s of the traffic is remote, but no object or site with enough samples stands out. Record for longer, or see --by mapping and --by function.",
 			 share);

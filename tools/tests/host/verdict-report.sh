@@ -138,4 +138,17 @@ used "them, beside a local block of their site" "node 1 by worker/101" "sample $
 used "a block with 110 samples" "node 1 by worker/101" "sample addr=$BLOCK $FROM_1 n=110"
 START="outputs 1000" used "what is only written" "nodes .* by writer/11., writer/11. and others"
 
+# rare CROSSINGS HITS VERDICT: all the traffic is remote, and in no object.
+rare() {
+	trace t begin "sample $ANYWHERE $FROM_1 n=$1" "sample $ANYWHERE cpu=0 level=l1 n=$2"
+	equal "$1 remote samples beside $2 cache hits" "$3" "$(verdict t)"
+}
+rare 45 100 inconclusive
+rare 45 5000 inconclusive
+rare 20 100 inconclusive
+rare 29 5000 nothing-to-fix
+rare 45 30000 nothing-to-fix
+matches "  ... and it says why 100% is no fault" "nothing to fix. Only 45 of 30045 sampled accesses" \
+	"$(memprofctl report -i t | tr -s ' \n' ' ')"
+
 finish

@@ -29,11 +29,11 @@ struct extents {
 };
 
 void extents_add(struct extents *extents, const struct replay *replay,
-		const struct replay_sample *sample);
+		 const struct replay_sample *sample);
 void extents_free(struct extents *extents);
 
 /* Appends what was left of @extent when the recording ended. */
 void extent_find_remains(const struct extent *extent, const struct ending *ending,
-			struct extent_list *remains);
+			 struct extent_list *remains);
 
 #endif

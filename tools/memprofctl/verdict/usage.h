@@ -24,7 +24,7 @@ struct node_sketch {
 struct sketch {
 	u32 latency, stake;
 	struct node_sketch users, homes;
-	u32 thread;		/* whose stores are initialisation; then, with STUDY_SITES, a user */
+	u32 thread;		/* that initialises it; then, with STUDY_SITES, a user */
 	u32 usage;		/* an index into the whole ones, plus one */
 	u16 last_user;		/* plus one */
 	u16 opener_node, opener_home;

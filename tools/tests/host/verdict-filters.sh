@@ -20,9 +20,10 @@ trace t block "set t=2s until=3s n=1000" "sample $ANYWHERE $FROM_0 op=load|store
 	"sample $ANYWHERE $FROM_1 op=load|store fn=far"
 for filter in --remote --local --loads --stores --tid=101 --comm=worker --cpu=1 --cpu-node=1 \
 	--function=far --level=remote-dram --latency=300 --address=$BLOCK+1M; do
+	steps=$(memprofctl apply -i t "$filter" --format json | jq '.rows | length')
+	rows="$(row t object "$JUDGED" "$filter"), $(row t site "$JUDGED" "$filter")"
 	equal "$filter cuts into the object" "null null, null null, withheld, 0" \
-		"$(row t object "$JUDGED" $filter), $(row t site "$JUDGED" $filter), $(verdict $filter), $(
-			memprofctl apply -i t $filter --format json | jq '.rows | length')"
+		"$rows, $(verdict "$filter"), $steps"
 done
 matches "  ... and a warning says so" "Warning: the filters leave out" "$(said report --by object --remote)"
 equal "  ... but diff still compares the shares" noise \

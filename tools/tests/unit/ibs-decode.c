@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The meaning of the IBS registers. The values are composed here from the bit numbers of AMD's
+ * The meaning of the IBS registers. Made-up values are composed here from the bit numbers of AMD's
  * layout, and not from the decoder's own names, so that a wrong name shows.
  */
 #include "memprof/ibs_decode.h"
@@ -168,6 +168,56 @@ static void test_stale(void)
 	equal("10h has no RipInvalid", 0, ibs_clean_data(&fam10h, BIT(38)));
 }
 
+/*
+ * Samples of real processors, as "perf report -D" printed and decoded them in: Kim Phillips's
+ * patch that added that decoding (LKML, 2021); Ravi Bangoria's "perf script ibs: Support new IBS
+ * bits in raw trace dump" (LKML, 2022); perf-amd-ibs(1); a blog note "AMD IBS" of 2025-05-07; and
+ * rd_ibs_data.sh of patinnc/60secs, which has the registers alone. Only the note names its
+ * processor; the other generations are inferred.
+ */
+static void test_real_samples(void)
+{
+	static const struct {
+		const char *name;
+		const struct ibs_model *model;
+		u64 data, data2, data3;
+		u32 op, level, latency, width, page_shift, flags;
+		u64 valid_data2;
+	} samples[] = {
+		{ "Phillips", &zen2, 0x00000000000b0002, 0x02, 0x0000000000c60002,
+		  MEMPROF_OP_STORE, MEMPROF_LEVEL_L1, 0, 4, 12 },
+		{ "Bangoria", &zen4, 0x0000000000710002, 0x02, 0x000000681d1700a1,
+		  MEMPROF_OP_LOAD, MEMPROF_LEVEL_PEER_CACHE, 104, 8, 30,
+		  MEMPROF_SAMPLE_MISS | MEMPROF_SAMPLE_LATENCY, 0x02 },
+		/* perf prints "remote DRAM" here, but DATA2 is known to hold only for loads. */
+		{ "perf-amd-ibs", &zen4, 0x0000010002550001, 0x13, 0x0000000031960092,
+		  MEMPROF_OP_STORE, MEMPROF_LEVEL_UNKNOWN, 0, 32, 21, MEMPROF_SAMPLE_MISS },
+		{ "Genoa", &zen4, 0x0000000004f70200, 0x23, 0x000001dc14d700a1,
+		  MEMPROF_OP_LOAD, MEMPROF_LEVEL_DRAM, 476, 4, 30,
+		  MEMPROF_SAMPLE_MISS | MEMPROF_SAMPLE_LATENCY, 0x03 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
+		const typeof(*samples) *real = &samples[i];
+		struct memprof_record_sample got = decode(real->model, real->data3, real->data2);
+
+		check(got.op == real->op && got.width == real->width &&
+		      got.page_shift == real->page_shift, "%s: op, width and page", real->name);
+		check(got.level == real->level && got.latency == real->latency &&
+		      got.flags == real->flags && got.data[1] == real->valid_data2,
+		      "%s: source and latency", real->name);
+		check(got.data[2] == real->data3 && (got.data[2] & IBS_DATA3_ADDR_VALID) &&
+		      (got.data[2] & IBS_DATA3_PHYS_VALID),
+		      "%s: all of DATA3 is valid, and so are both addresses", real->name);
+		check(ibs_clean_data(real->model, real->data) == real->data &&
+		      !(real->data & IBS_DATA_RIP_INVALID), "%s: DATA and the RIP", real->name);
+	}
+	equal("60secs: an op that is no access has a stale source", 0,
+	      decode(&zen2, 0x0000000000000000, 0x22).data[1]);
+	equal("60secs: and valid DATA", 0x0000010000070002,
+	      ibs_clean_data(&zen2, 0x0000010000070002));
+}
+
 static void test_noise(void)
 {
 	const struct ibs_model *models[] = {
@@ -203,6 +253,7 @@ int main(void)
 	test_pages();
 	test_fields();
 	test_stale();
+	test_real_samples();
 	test_noise();
 	return finish();
 }

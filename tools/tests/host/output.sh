@@ -65,4 +65,8 @@ export MEMPROF_PROGRESS_DELAY=0s
 matches "progress on a terminal" 'Reading memprof.data.*%' \
 	"$(on_terminal 80 'memprofctl report --by cpu >/dev/null')"
 lacks "and nowhere else" 'Reading' "$(memprofctl report --by cpu 2>&1)"
+mkperf amd perf.data
+matches "an import's progress" 'importing: [0-9]+%' \
+	"$(on_terminal 80 'memprofctl import -o imported perf.data')"
+lacks "and only on a terminal" 'importing:' "$(memprofctl import -o imported perf.data 2>&1)"
 finish

@@ -184,6 +184,11 @@ static void describe_range(struct replay *replay, struct replay_object *object,
 	object->site = site_intern(replay, key, site);
 }
 
+static inline u64 private_start(const struct space_range *range)
+{
+	return range->stack_is_part ? range->start : range->map.start;
+}
+
 static u32 range_object(struct replay *replay, const struct task_process *process,
 			const struct space_range *range)
 {
@@ -207,8 +212,11 @@ static u32 range_object(struct replay *replay, const struct task_process *proces
 	}
 	/* It may have moved or grown since it was last seen. */
 	if (!shared)
-		object->start = map->start;
-	object->size = max(object->size, range_end(shared ? map->offset : 0, map->size));
+		object->start = private_start(range);
+	if (range->stack_is_part)
+		object->size = range->end - range->start;
+	else
+		object->size = max(object->size, range_end(shared ? map->offset : 0, map->size));
 	return id;
 }
 
@@ -227,7 +235,7 @@ void object_resolve(struct replay *replay, struct task_process *process,
 		if (range->map.flags & TRACE_MAP_SHARED)
 			sample->offset = range->offset + (addr - range->start);
 		else
-			sample->offset = addr - min(addr, range->map.start);
+			sample->offset = addr - min(addr, private_start(range));
 	}
 	object = &replay->pass.objects.items[id];
 	sample->object = id;

@@ -6,7 +6,6 @@
  * Not every source says when the main stack grows. It is given the usual limit, as a thread's stack
  * is, and an address that nothing else claims is its own for a good way further down.
  */
-#define STACK_SIZE	(8ULL << 20)
 #define STACK_REACH	(128ULL << 20)
 
 static bool is_named(const struct trace_map *map, const char *name)
@@ -106,6 +105,14 @@ static size_t split_at(struct space *space, u64 addr)
 	return index + 1;
 }
 
+struct space_range *space_carve(struct space *space, u64 start, u64 end)
+{
+	size_t index = split_at(space, start);
+
+	split_at(space, end);
+	return &space->ranges.items[index];
+}
+
 /* Returns the index at which a range for the hole would go. */
 static size_t punch(struct space *space, u64 start, u64 end)
 {
@@ -171,6 +178,8 @@ static void merge(struct space *space, const struct trace_map *map, u64 end, u64
 			continue;
 		if (range && range->start == at) {
 			space->code_changed |= !!((map->flags ^ range->map.flags) & TRACE_MAP_EXEC);
+			/* perf reports no unmapping, so this may be other memory by now. */
+			range->arena &= range->map.flags == map->flags;
 			range->map.flags = map->flags;
 			at = range->end;
 			continue;
@@ -192,7 +201,7 @@ static void grow(struct space *space, const struct trace_map *map, u64 end, u64 
 		u64 floor = i ? space->ranges.items[i - 1].end : 0;
 
 		if (i == space->ranges.count || space->ranges.items[i].start >= map->start)
-			range.start = min(range.start, max(floor, end - min(end, STACK_SIZE)));
+			range.start = min(range.start, max(floor, end - min(end, USUAL_STACK_SIZE)));
 		range.stack_of = thread;
 	}
 	for (; i < space->ranges.count && space->ranges.items[i].start <= end; i++) {

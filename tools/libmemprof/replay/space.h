@@ -6,6 +6,8 @@
 #include "trace/records.h"
 #include "util/vec.h"
 
+#define USUAL_STACK_SIZE (8ULL << 20)
+
 /* What is left in one piece of a mapping. */
 struct space_range {
 	u64 start, end;
@@ -16,7 +18,10 @@ struct space_range {
 	u64 time;		/* when it was mapped, */
 	u32 thread;		/* and by whom: a task_thread's id */
 	u32 stack_of;		/* the thread whose stack it is, or 0 */
+	u64 stack_since;
 	u32 mapping, object;	/* replay's ids, once it has looked them up */
+	bool stack_is_part;	/* the stack is this piece, and the mapping holds more */
+	bool arena;		/* threads run in it, but it is no thread's stack */
 };
 
 /* A loaded module, from its first segment to the end of its .bss. */
@@ -77,6 +82,8 @@ void space_map(struct space *space, const struct trace_map *map, const struct tr
 	       u64 time, u32 thread);
 void space_unmap(struct space *space, u64 start, u64 size);
 void space_remap(struct space *space, u64 old_start, u64 old_size, u64 start, u64 size);
+/* Makes a range of its own from a part of one, and returns it. */
+struct space_range *space_carve(struct space *space, u64 start, u64 end);
 void space_copy(struct space *child, const struct space *parent);
 /* Empties it. Serials go on from where they were, so that it can serve again after an exec. */
 void space_free(struct space *space);

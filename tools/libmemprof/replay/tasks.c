@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "replay/stacks.h"
 #include "replay/tasks.h"
 
 static struct task_process *add_process(struct tasks *tasks, u32 pid)
@@ -147,19 +148,6 @@ static void apply_map(struct tasks *tasks, const struct trace_event *event)
 		  event->time, thread->id);
 }
 
-static void apply_stack(struct task_thread *thread, u64 sp)
-{
-	struct space_range *range = space_find(&thread->process->space, sp);
-
-	if (!range || range->stack_of == thread->id || range->map.flags & TRACE_MAP_SHARED)
-		return;
-	/* A stack in the heap or in a file does not make all of that a stack. */
-	if (range->map.path && !range->stack_of)
-		return;
-	range->stack_of = thread->id;
-	range->object = 0;
-}
-
 void tasks_apply(struct tasks *tasks, const struct trace_event *event)
 {
 	switch (event->type) {
@@ -187,7 +175,8 @@ void tasks_apply(struct tasks *tasks, const struct trace_event *event)
 		apply_exit(tasks_thread(tasks, event->pid, event->tid), event->time);
 		break;
 	case TRACE_STACK:
-		apply_stack(tasks_thread(tasks, event->pid, event->tid), event->stack.sp);
+		stacks_note(tasks, tasks_thread(tasks, event->pid, event->tid), event->stack.sp,
+			    event->time);
 		break;
 	}
 }

@@ -35,6 +35,7 @@ struct task_thread {
 	u64 fork_time, exit_time;
 	u32 counted;		/* process->execs + 1, if it is one of live_threads */
 	bool exited;
+	bool seen_on_stack;	/* its own or not */
 };
 
 /* All zeros is a machine with no tasks. */
@@ -73,7 +74,7 @@ static inline struct task_thread *tasks_thread(struct tasks *tasks, u32 pid, u32
 
 /*
  * Frees the tasks that have ended, and numbers the rest afresh. It is for a user that holds no
- * task's address or id across it, those in a space_range included.
+ * task's address or id across it, those in a space_range included: so it feeds no TRACE_STACK.
  */
 void tasks_sweep(struct tasks *tasks);
 

@@ -248,6 +248,128 @@ static void kinds(void)
 	check(!AT(11)->object && !AT(11)->site && !AT(11)->kind, "the rest is unattributed");
 }
 
+#define KB	1024ULL
+#define GUARD	(4 * KB)
+
+/* As glibc does it. Returns the top. */
+static u64 map_stack(u64 start, u64 size)
+{
+	MAP(start, GUARD + size, .flags = TRACE_MAP_MERGED);
+	MAP(start + GUARD, size, .flags = RW | TRACE_MAP_MERGED);
+	return start + GUARD + size;
+}
+
+static u32 run_on(u32 thread, u64 sp, u64 addr)
+{
+	become(pid, thread);
+	return SAMPLE(.addr = addr, .sp = sp);
+}
+
+static bool is_stack_of(u32 n, u32 thread)
+{
+	return AT(n)->kind == REPLAY_STACK && replay_thread(replay, OBJECT(n)->thread)->tid == thread;
+}
+
+static void thread_stacks(void)
+{
+	u64 top, low;
+
+	begin();
+	top = map_stack(A, 512 * MB);
+	fork_as(10, 11);
+	run_on(11, A + MB, top - 8);
+	EVENT(TRACE_EXIT);
+	fork_as(10, 12);
+	run_on(12, top - 64, top - 8);
+	fork_as(10, 13);
+	run_on(13, top - 64, top - 8);
+	fork_as(20, 20);
+	run_on(20, top - 64, top - 8);
+
+	become(10, 10);
+	MAP(B, MB, .flags = RW | TRACE_MAP_MERGED);
+	for (low = B - MB; low >= B - 2 * MB; low -= MB)
+		MAP(low, B + MB - low, .flags = RW | TRACE_MAP_MERGED);
+	fork_as(10, 14);
+	fork_as(10, 15);
+	run_on(14, B - 64, B - MB);
+	run_on(15, B - MB - 64, B - MB - 8);
+	run_on(15, B - MB - 64, B);
+	EVENT(TRACE_EXIT);
+	fork_as(10, 16);
+	run_on(16, B - MB - 64, B - MB - 8);
+	play();
+	check(is_stack_of(0, 11) && OBJECT(0)->start == A && OBJECT(0)->size == top - A,
+	      "a mapping with a guard is a stack, however deep its thread is");
+	check(is_stack_of(1, 12), "a later thread has it in its turn");
+	check(is_stack_of(2, 13), "even if the exit before it is late or lost");
+	check(is_stack_of(3, 20), "and so has a forked child");
+	check(is_stack_of(4, 14) && is_stack_of(5, 15) && AT(6)->kind == REPLAY_ANON,
+	      "stacks without guards stay apart when the kernel merges them");
+	check(is_stack_of(7, 16), "and are reused too");
+}
+
+static void stacks_found_merged(void)
+{
+	begin();
+	MAP(A - GUARD, GUARD, .flags = TRACE_MAP_MERGED);
+	MAP(A, 100 * MB, .flags = RW | TRACE_MAP_MERGED);
+	MAP(B, 24 * MB, .flags = RW | TRACE_MAP_MERGED);
+	run_on(11, A + 8 * MB - 4 * KB, A + MB);
+	run_on(11, A + 8 * MB - 4 * KB, A + 8 * MB);
+	run_on(12, B + 16 * MB - 4 * KB, B + 9 * MB);
+	run_on(13, B + 8 * MB - 4 * KB, B + MB);
+	run_on(14, B + 24 * MB - 4 * KB, B + 17 * MB);
+	run_on(14, B + 24 * MB - 4 * KB, B + 9 * MB);
+	/* MemProf's recordings do not say what may be read or written. */
+	MAP(16 * MB - GUARD, GUARD, .flags = TRACE_MAP_READ | TRACE_MAP_MERGED);
+	MAP(16 * MB, 10 * MB, .flags = TRACE_MAP_READ | TRACE_MAP_MERGED);
+	run_on(15, 25 * MB, 26 * MB - 8);
+	play();
+	check(is_stack_of(0, 11) && OBJECT(0)->size == 8 * MB && AT(1)->kind == REPLAY_ANON,
+	      "a stack that is found merged with the data above it is parted from that");
+	check(is_stack_of(2, 12) && is_stack_of(3, 13) && is_stack_of(4, 14) &&
+	      AT(5)->object == AT(2)->object, "and stacks that are found merged, from each other");
+	check(OBJECT(2)->start == B + 8 * MB && OBJECT(2)->size == 8 * MB && AT(2)->offset == MB,
+	      "each with its own extent");
+	check(is_stack_of(6, 15), "a guard is recognised without its rights");
+}
+
+static void coroutines(void)
+{
+	u64 top;
+
+	begin();
+	MAP(A, 4 * MB, .flags = RW);
+	MAP(A + 64 * MB, 4 * MB, .flags = RW);
+	MAP(A + 128 * MB, 8 * MB, .flags = RW);
+	MAP(A + 192 * MB, 4 * MB, .flags = RW);
+	top = map_stack(B, 64 * KB);
+	MAP(B + 99 * MB, MB, .flags = RW, .path = "[stack]");
+	for (u32 thread = 11; thread <= 16; thread++)
+		fork_as(10, thread);
+	run_on(11, A + 300 * KB, A + MB);
+	run_on(12, A + 4 * MB - 64, A + MB);
+	run_on(10, A + 136 * MB - 64, A + 128 * MB);
+	run_on(13, A + 68 * MB - 64, 0);
+	run_on(14, A + 65 * MB, A + 64 * MB);
+	run_on(13, A + 66 * MB, A + 64 * MB);
+	run_on(15, top - 64, top - 8);
+	run_on(16, top - 64, top - 8);
+	run_on(15, A + 196 * MB - 64, A + 192 * MB);
+	run_on(16, B + 99 * MB, B + 99 * MB);
+	play();
+	check(AT(0)->kind == REPLAY_ANON && AT(1)->object == AT(0)->object,
+	      "an arena that coroutines run in is no stack, and stays one object");
+	check(AT(2)->kind == REPLAY_ANON, "nor is it one for the main thread");
+	check(AT(4)->kind == REPLAY_ANON && AT(5)->object == AT(4)->object,
+	      "one that looked like a stack is none once two threads run in it");
+	check(AT(6)->kind == REPLAY_STACK && AT(7)->object == AT(6)->object,
+	      "a coroutine's own mapping stays one object as it changes threads");
+	check(AT(8)->kind == REPLAY_ANON, "a thread has no second stack without a guard");
+	check(is_stack_of(9, 10), "a coroutine in the main stack does not take that over");
+}
+
 static void mappings(void)
 {
 	begin();
@@ -432,6 +554,9 @@ int main(void)
 	tasks();
 	code();
 	kinds();
+	thread_stacks();
+	stacks_found_merged();
+	coroutines();
 	mappings();
 	blocks();
 	touches();

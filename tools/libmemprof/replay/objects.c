@@ -41,19 +41,6 @@ u32 mapping_of(struct replay *replay, const struct task_process *process, struct
 	return range->mapping;
 }
 
-u32 shared_identity(struct replay *replay, const struct space_range *range)
-{
-	const struct trace_map *map = &range->map;
-	u64 key[] = { map->device, map->inode, (uintptr_t)map->path, 0, 0 };
-
-	/* Without a file, only a fork can share it, and the child's range is a copy of this one. */
-	if (!map->device && !map->inode && (!map->path || !strncmp(map->path, "/dev/zero", 9))) {
-		key[3] = range->time;
-		key[4] = range->serial << 32 | range->thread;
-	}
-	return strtab_add_bytes(&replay->shared_keys, key, sizeof(key));
-}
-
 /* Returns the object's id. If it is new, it has no kind yet. */
 static u32 object_id(struct pass *pass, u64 serial, u32 part, u32 process)
 {
@@ -144,10 +131,8 @@ static bool is_shared_memory(const char *path)
 	return !path || has_any_prefix(path, prefixes);
 }
 
-static enum replay_kind kind_of(const struct space_range *range)
+static enum replay_kind kind_of(const struct space_range *range, const char *path)
 {
-	const char *path = range->map.path;
-
 	if (range->stack_of)
 		return REPLAY_STACK;
 	if (range->map.flags & TRACE_MAP_SHARED)
@@ -159,10 +144,10 @@ static enum replay_kind kind_of(const struct space_range *range)
 }
 
 static void describe_range(struct replay *replay, struct replay_object *object,
-			   const struct space_range *range)
+			   const struct space_range *range, const char *path)
 {
-	struct replay_site site = { .kind = kind_of(range) };
-	const char *kind = replay_kind_name(site.kind), *path = range->map.path;
+	struct replay_site site = { .kind = kind_of(range, path) };
+	const char *kind = replay_kind_name(site.kind);
 	char *key;
 
 	object->kind = site.kind;
@@ -190,7 +175,7 @@ static inline u64 private_start(const struct space_range *range)
 }
 
 static u32 range_object(struct replay *replay, const struct task_process *process,
-			const struct space_range *range)
+			struct space_range *range)
 {
 	const struct trace_map *map = &range->map;
 	bool shared = map->flags & TRACE_MAP_SHARED && !range->stack_of;
@@ -206,7 +191,8 @@ static u32 range_object(struct replay *replay, const struct task_process *proces
 			       process->id);
 	object = &pass->objects.items[id];
 	if (!object->kind) {
-		describe_range(replay, object, range);
+		describe_range(replay, object, range,
+			       shared ? replay->shared_paths.items[range->shared] : map->path);
 		object->process = process->id;
 		object->start = map->start - (shared ? map->offset : 0);
 	}

@@ -83,6 +83,7 @@ void replay_free(struct replay *replay)
 	vec_free(&replay->locations);
 	vec_free(&replay->stacks);
 	vec_free(&replay->sites);
+	vec_free(&replay->shared_paths);
 	strtab_free(&replay->function_keys);
 	strtab_free(&replay->line_keys);
 	strtab_free(&replay->stack_keys);
@@ -209,6 +210,8 @@ static void apply_task_event(struct replay *replay, const struct trace_event *ev
 	struct task_process *process;
 
 	tasks_apply(tasks, event);
+	if (event->type == TRACE_MAP && replay->pass.wants & (REPLAY_OBJECT | REPLAY_TOUCH))
+		shared_note_map(replay, event);
 	if (!forks && event->type != TRACE_EXEC && event->type != TRACE_EXIT)
 		return;
 	if (before)

@@ -313,6 +313,7 @@ static void place_part(struct space *space, struct space_range range, u64 from, 
 	range.map.offset = range.offset;
 	range.mapping = 0;
 	range.object = 0;
+	range.shared = 0;
 	if (range.end > start)
 		place(space, &range);
 }

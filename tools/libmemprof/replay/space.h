@@ -20,6 +20,7 @@ struct space_range {
 	u32 stack_of;		/* the thread whose stack it is, or 0 */
 	u64 stack_since;
 	u32 mapping, object;	/* replay's ids, once it has looked them up */
+	u32 shared;		/* likewise; a forked child keeps this one */
 	bool stack_is_part;	/* the stack is this piece, and the mapping holds more */
 	bool arena;		/* threads run in it, but it is no thread's stack */
 };

@@ -72,6 +72,7 @@ struct replay {
 	DECLARE_VEC(struct location, locations);
 	DECLARE_VEC(struct replay_stack, stacks);
 	DECLARE_VEC(struct replay_site, sites);
+	DECLARE_VEC(const char *, shared_paths);	/* by shared_identity() */
 	struct strtab function_keys, line_keys, stack_keys, site_keys, shared_keys;
 	struct hashmap location_ids;
 
@@ -125,11 +126,19 @@ u32 site_of_allocation(struct replay *replay, struct task_process *process,
 /* Adds @site unless one has its key, which is allocated and is taken. */
 u32 site_intern(struct replay *replay, char *key, struct replay_site site);
 
+/* shared.c */
+void shared_note_map(struct replay *replay, const struct trace_event *event);
+u32 shared_identify(struct replay *replay, struct space_range *range);
+
+/* The same for every mapping of one piece of shared memory. */
+static inline u32 shared_identity(struct replay *replay, struct space_range *range)
+{
+	return range->shared ?: shared_identify(replay, range);
+}
+
 /* objects.c */
 u32 mapping_of(struct replay *replay, const struct task_process *process,
 	       struct space_range *range);
-/* The same for every mapping of one piece of shared memory. */
-u32 shared_identity(struct replay *replay, const struct space_range *range);
 /* Whether a variable or a section holds @addr. */
 bool is_in_symbol(struct replay *replay, struct task_process *process, u64 addr);
 /* For an address that no heap block holds. @range may be NULL. */
@@ -141,7 +150,7 @@ void object_finish_block(struct replay *replay, struct replay_sample *sample);
 /* touches.c */
 void touch_apply(struct replay *replay, const struct trace_event *event);
 u32 touch_find(struct replay *replay, const struct task_process *process,
-	       const struct space_range *range, u64 addr);
+	       struct space_range *range, u64 addr);
 /* Lets the object of a resolved sample have its touch, if that is the better one. */
 void touch_offer(struct replay *replay, const struct replay_sample *sample);
 

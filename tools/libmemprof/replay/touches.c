@@ -31,7 +31,7 @@ static u64 page_key(const struct space_range *range, u64 addr, u32 shift)
 void touch_apply(struct replay *replay, const struct trace_event *event)
 {
 	struct task_thread *thread = tasks_thread(&replay->tasks, event->pid, event->tid);
-	const struct space_range *range = space_find(&thread->process->space, event->touch.addr);
+	struct space_range *range = space_find(&thread->process->space, event->touch.addr);
 	const struct trace_machine *machine = &replay_info(replay)->machine;
 	u32 shift = min(max((u32)event->touch.page_shift, (u32)SMALLEST_SHIFT), 63U);
 	u32 owner = is_shared(range) ? shared_identity(replay, range) | SHARED_OWNER :
@@ -69,7 +69,7 @@ static u32 latest(const struct pass *pass, const struct space_range *range, u64 
 }
 
 u32 touch_find(struct replay *replay, const struct task_process *process,
-	       const struct space_range *range, u64 addr)
+	       struct space_range *range, u64 addr)
 {
 	const struct pass *pass = &replay->pass;
 	u32 id;

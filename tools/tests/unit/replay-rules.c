@@ -370,6 +370,44 @@ static void coroutines(void)
 	check(is_stack_of(9, 10), "a coroutine in the main stack does not take that over");
 }
 
+static u32 share(u32 process, u64 device, u64 inode, const char *path)
+{
+	become(process, process);
+	MAP(A, MB, 0, device, inode, RW | TRACE_MAP_SHARED, 0, path);
+	return SAMPLE(.addr = A);
+}
+
+static void shared_memory(void)
+{
+	begin();
+	MAP(A, MB, 0, 2, 9, RW | TRACE_MAP_SHARED, 0, "/dev/shm/a");
+	EVENT(TRACE_TOUCH, .touch = { A, 0, 0, 12 });
+	share(20, 2, 9, "/dev/shm/a (deleted)");
+	share(21, 2, 9, "/host/shm/a");
+	share(22, 3, 9, "/dev/shm/a");
+	share(23, 2, 10, "/dev/shm/a");
+	share(24, 8, 5, "/tmp/old");
+	share(24, 8, 5, "/tmp/new");
+	share(25, 1, 0, "/SYSV0000002a (deleted)");
+	share(26, 1, 0, "/SYSV0000002a (deleted)");
+	share(27, 1, 7, "/SYSV00000000 (deleted)");
+	share(28, 1, 7, "/memfd:b (deleted)");
+	share(29, 0, 0, "/one/c");
+	share(30, 0, 0, "/one/c (deleted)");
+	share(31, 0, 0, "/two/c");
+	play();
+	check(AT(1)->object == AT(0)->object && TOUCHER(0) == 10 && TOUCHER(1) == 10,
+	      "shared memory is one object once unlinked, and under another mount point");
+	check(holds(0, REPLAY_SHARED, "/dev/shm/a", 0), "with the name that it was first mapped by");
+	check(AT(2)->object != AT(0)->object && AT(3)->object != AT(0)->object,
+	      "another device or inode is another object");
+	check(AT(5)->object != AT(4)->object, "so is another file that reuses the inode");
+	check(AT(7)->object == AT(6)->object && AT(9)->object != AT(8)->object,
+	      "a System V segment is known by its id, and is not the inode of that number");
+	check(AT(11)->object == AT(10)->object && AT(12)->object != AT(10)->object,
+	      "without an inode, the whole path counts");
+}
+
 static void mappings(void)
 {
 	begin();
@@ -557,6 +595,7 @@ int main(void)
 	thread_stacks();
 	stacks_found_merged();
 	coroutines();
+	shared_memory();
 	mappings();
 	blocks();
 	touches();

@@ -73,6 +73,12 @@ static inline bool replay_is_remote(const struct replay_sample *sample)
 	       sample->raw.cpu_node != TRACE_NO_NODE && sample->raw.mem_node != TRACE_NO_NODE;
 }
 
+/* "user" or "kernel". The instruction's address says which, so without one it is NULL. */
+static inline const char *replay_mode_name(const struct trace_sample *raw)
+{
+	return raw->flags & TRACE_KERNEL ? "kernel" : raw->ip ? "user" : NULL;
+}
+
 /* The function symbol: inlined code counts for the function that holds it. */
 struct replay_function {
 	const char *name;	/* without a symbol: "[libc.so.6]", "[jit]" or "[kernel]" */

@@ -104,7 +104,7 @@ static void describe_raw(const struct trace_sample *raw, struct cell *cells)
 	cells[OP] = cell_text(trace_op_name(raw->op));
 	cells[LEVEL] = cell_text(trace_level_name(raw->level));
 	cells[LATENCY] = cell_nonzero(raw->latency);
-	cells[MODE] = cell_text(raw->flags & TRACE_KERNEL ? "kernel" : "user");
+	cells[MODE] = cell_text(replay_mode_name(raw));
 	cells[WIDTH] = cell_nonzero(raw->width);
 	cells[PAGE_BYTES] = cell_if(raw->page_shift, cell_bytes(1ULL << sample_page_shift(raw)));
 	cells[SP] = known_address(raw->sp);

@@ -107,7 +107,7 @@ static int add_samples(void *context, const struct replay_sample *samples, size_
 			cell_count(raw->time), cell_trace_id(raw->cpu), cell_node(raw->cpu_node),
 			cell_nonzero(sample->thread), cell_nonzero(raw->ip),
 			cell_nonzero(sample->function), cell_nonzero(stack),
-			cell_text(raw->flags & TRACE_KERNEL ? "kernel" : "user"),
+			cell_text(replay_mode_name(raw)),
 			cell_nonzero(raw->addr), cell_nonzero(raw->phys), cell_node(raw->mem_node),
 			cell_text(locality), cell_text(trace_op_name(raw->op)),
 			cell_text(trace_level_name(raw->level)), cell_nonzero(raw->latency),

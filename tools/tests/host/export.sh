@@ -35,6 +35,10 @@ equal "the summary" 1 "$(sqlite3 known.db "SELECT value FROM info WHERE key = 'e
 matches "and its notes" emulated "$(sqlite3 known.db 'SELECT note FROM notes')"
 equal "modes are spelt as in a dump" "kernel|10 user|990" \
 	"$(sqlite3 known.db 'SELECT mode, count(*) FROM samples GROUP BY 1' | xargs)"
+mktrace modeless.data <<<'sample op=load'
+export_as sqlite modeless.db -i modeless.data
+equal "and unknown without an instruction" "1|0" \
+	"$(sqlite3 modeless.db 'SELECT count(*), count(mode) FROM samples')"
 export_as sqlite some.db --tid 102
 equal "filters apply" 450 "$(sqlite3 some.db 'SELECT count(*) FROM samples')"
 export_as sqlite other.db -i other.data

@@ -82,6 +82,9 @@ equal "ticks that gave no address are counted" "2 25" \
 	"$(summary_of '.unresolved, .unresolved_percent' | xargs)"
 matches "and their share is printed" "25.0% of the timer's ticks" "$(memprofctl report --by cpu)"
 
+mktrace memprof.data <<<$'sample ip=0x1000\nsample ip=0xffffffff81000000 kernel=1\nsample op=load'
+equal "without an instruction, the mode is unknown" "user kernel -" "$(fields mode)"
+
 mktrace memprof.data <<<'machine nodes=0,1 cpus=2'
 for key in $(memprofctl report --help | sed -n '/^KEY/,$s/^  \([a-z]\+\) .*/\1/p'); do
 	check "--by $key of a trace with no samples" memprofctl report --by "$key"

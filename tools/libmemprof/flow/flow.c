@@ -17,6 +17,7 @@ struct memprof_trace {
 	DECLARE_VEC(struct memprof_object, objects);	/* by replay's id, less 1 */
 	DECLARE_VEC(struct memprof_thread, threads);	/* those with samples */
 	DECLARE_VEC(u32, thread_places);		/* by replay's id: the index plus 1 */
+	DECLARE_VEC(const char **, callers);		/* by origin, for those that objects have */
 };
 
 struct memprof_flow {
@@ -56,6 +57,15 @@ static void count_sample(struct memprof_trace *trace, const struct replay_sample
 		vec_at(&trace->objects, sample->object - 1)->samples++;
 }
 
+static const char **allocation_callers(struct memprof_trace *trace, u32 origin)
+{
+	const char ***callers = vec_at(&trace->callers, origin);
+
+	if (!*callers)
+		*callers = stack_functions(replay_origin(trace->census, origin), NULL);
+	return *callers;
+}
+
 static void describe_all(struct memprof_trace *trace)
 {
 	for (size_t i = 0; i < trace->objects.count; i++) {
@@ -68,6 +78,10 @@ static void describe_all(struct memprof_trace *trace)
 			.pid = replay_process(trace->census, object->process)->pid,
 			.serial = object->serial, .start = object->start, .size = object->size,
 			.samples = trace->objects.items[i].samples,
+			.alloc_tid = replay_thread(trace->census, replay_allocator(object))->tid,
+			.alloc_cpu = object->cpu,
+			.alloc_callers = allocation_callers(trace, object->origin),
+			.nr_alloc_callers = replay_origin(trace->census, object->origin).depth,
 		};
 	}
 	for (size_t id = 0; id < trace->thread_places.count; id++) {
@@ -123,6 +137,9 @@ void memprof_trace_close(struct memprof_trace *trace)
 	vec_free(&trace->objects);
 	vec_free(&trace->threads);
 	vec_free(&trace->thread_places);
+	vec_for_each(callers, &trace->callers)
+		free(*callers);
+	vec_free(&trace->callers);
 	free(trace);
 }
 

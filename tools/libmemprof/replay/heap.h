@@ -25,7 +25,7 @@ struct block {
 	u64 start, size;
 	u64 serial;		/* rises with time */
 	u64 time;
-	u32 site, thread;
+	u32 origin, thread;
 	u32 object;		/* 0 until it has a sample; a copy starts again at 0 */
 	u32 cpu : 31;
 	u32 pool : 1;

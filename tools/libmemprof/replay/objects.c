@@ -49,7 +49,7 @@ static u32 object_id(struct pass *pass, u64 serial, u32 part, u32 process)
 	if (likely(id))
 		return id;
 	id = pass->objects.count;
-	vec_add(&pass->objects)->cpu = TRACE_NO_ID;
+	vec_add(&pass->objects)->cpu = -1;
 	hashmap_set(&pass->object_ids, serial << 32 | part, process, id);
 	return id;
 }
@@ -232,7 +232,8 @@ void object_resolve(struct replay *replay, struct task_process *process,
 
 static u32 block_object(struct replay *replay, const struct block *block, u32 process)
 {
-	const struct replay_site *site = &replay->sites.items[block->site];
+	u32 id = replay->origins.items[block->origin].site;
+	const struct replay_site *site = &replay->sites.items[id];
 
 	vec_push(&replay->pass.objects, {
 		.name = site->pool ?: site->name,
@@ -240,10 +241,11 @@ static u32 block_object(struct replay *replay, const struct block *block, u32 pr
 		.size = block->size,
 		.serial = block->serial,
 		.alloc_time = block->time,
-		.site = block->site,
+		.site = id,
+		.origin = block->origin,
 		.process = process,
 		.thread = block->thread,
-		.cpu = block->cpu < TRACE_MAX_CPUS ? (u32)block->cpu : TRACE_NO_ID,
+		.cpu = block->cpu < TRACE_MAX_CPUS ? (s32)block->cpu : -1,
 		.kind = site->kind,
 	});
 	return replay->pass.objects.count - 1;
@@ -256,7 +258,7 @@ void object_finish_block(struct replay *replay, struct replay_sample *sample)
 	if (!block->object)
 		block->object = block_object(replay, block, sample->process);
 	sample->object = block->object;
-	sample->site = block->site;
+	sample->site = replay->origins.items[block->origin].site;
 	sample->kind = block->pool ? REPLAY_POOL : REPLAY_HEAP;
 	sample->offset = sample->raw.addr - block->start;
 }

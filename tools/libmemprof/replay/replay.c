@@ -18,7 +18,7 @@ static void reset_pass(struct replay *replay)
 	vec_push(&pass->threads, { .pid = TRACE_NO_ID, .tid = TRACE_NO_ID });
 	vec_push(&pass->processes, { .pid = TRACE_NO_ID });
 	vec_add(&pass->mappings);
-	vec_push(&pass->objects, { .cpu = TRACE_NO_ID });
+	vec_push(&pass->objects, { .cpu = -1 });
 	vec_push(&pass->touches, {
 		.cpu = TRACE_NO_ID, .cpu_node = TRACE_NO_NODE, .mem_node = TRACE_NO_NODE
 	});
@@ -34,6 +34,7 @@ struct replay *replay_new(struct trace_reader *reader)
 	vec_add(&replay->locations);
 	vec_add(&replay->stacks);
 	vec_add(&replay->sites);
+	vec_add(&replay->origins);
 	reset_pass(replay);
 	return replay;
 }
@@ -64,7 +65,7 @@ static void end_pass(struct replay *replay)
 	hashmap_free(&pass->mapping_ids);
 	hashmap_free(&pass->object_ids);
 	hashmap_free(&pass->pages);
-	hashmap_free(&pass->chain_sites);
+	hashmap_free(&pass->chain_origins);
 	hashmap_free(&pass->chain_stacks);
 	block_store_free(&pass->store);
 }
@@ -83,6 +84,7 @@ void replay_free(struct replay *replay)
 	vec_free(&replay->locations);
 	vec_free(&replay->stacks);
 	vec_free(&replay->sites);
+	vec_free(&replay->origins);
 	vec_free(&replay->shared_paths);
 	strtab_free(&replay->function_keys);
 	strtab_free(&replay->line_keys);
@@ -90,6 +92,7 @@ void replay_free(struct replay *replay)
 	strtab_free(&replay->site_keys);
 	strtab_free(&replay->shared_keys);
 	hashmap_free(&replay->location_ids);
+	hashmap_free(&replay->origin_ids);
 	free(replay);
 }
 
@@ -164,16 +167,18 @@ static void apply_alloc(struct replay *replay, const struct trace_event *event)
 		.size = event->heap.size,
 		.serial = event->heap.serial,
 		.time = event->time,
-		.site = replay->pass.wants & REPLAY_OBJECT ?
-			site_of_allocation(replay, process, event) : 0,
+		.origin = replay->pass.wants & REPLAY_OBJECT ?
+			  origin_of_allocation(replay, process, event) : 0,
 		.thread = thread->id,
 		.cpu = event->cpu == TRACE_NO_ID ? TRACE_MAX_CPUS : event->cpu,
 		.pool = event->heap.pool,
 	};
 
 	if (event->time >= replay->pass.from) {
-		replay->sites.items[block.site].allocations++;
-		replay->sites.items[block.site].bytes += block.size;
+		u32 site = replay->origins.items[block.origin].site;
+
+		replay->sites.items[site].allocations++;
+		replay->sites.items[site].bytes += block.size;
 	}
 	if (unlikely(!process->heap))
 		process->heap = xcalloc(1, sizeof(*process->heap));

@@ -132,10 +132,17 @@ struct replay_object {
 	u32 site;
 	u32 process;
 	u32 thread;		/* that allocated or mapped it; a stack's owner */
-	u32 cpu;		/* where a block was allocated, or TRACE_NO_ID */
+	u32 origin;		/* of a block or range: see replay_origin() */
 	u32 touch;		/* the earliest of its sampled pages', by choice within its life */
+	s32 cpu : 24;		/* where a block was allocated; as a u32, TRACE_NO_ID if unknown */
 	u8 kind;
 };
+
+/* The thread that allocated a block or range, or 0 for any other object. */
+static inline u32 replay_allocator(const struct replay_object *object)
+{
+	return object->origin ? object->thread : 0;
+}
 
 /* One step of a call chain, with inlined calls as steps of their own. */
 struct replay_frame {
@@ -166,8 +173,7 @@ struct replay_site {
 	u8 kind;
 	const char *module;
 	const char *pool;	/* the name that a pool gave its ranges */
-	struct replay_stack stack;	/* of one of its blocks, from that call outwards */
-	u64 allocations, bytes;		/* blocks allocated within the window, sampled or not */
+	u64 allocations, bytes;	/* blocks allocated within the window, sampled or not */
 };
 
 struct replay_touch {
@@ -185,8 +191,8 @@ const struct trace_info *replay_info(const struct replay *replay);
 
 /*
  * Begins a pass over the samples with @from <= time <= @to. It may be called again for another
- * pass. Function, line and site ids hold for all passes; the others come out the same in passes
- * that have the same window and the same REPLAY_* wants.
+ * pass. Function, line, site and origin ids hold for all passes; the others come out the same in
+ * passes that have the same window and the same REPLAY_* wants.
  */
 int replay_start(struct replay *replay, u32 wants, u64 from, u64 to, struct error *error);
 /*
@@ -203,6 +209,7 @@ enum replay_table {
 	REPLAY_MAPPINGS,
 	REPLAY_OBJECTS,
 	REPLAY_SITES,
+	REPLAY_ORIGINS,
 	REPLAY_TOUCHES,
 };
 
@@ -216,6 +223,8 @@ const struct replay_process *replay_process(const struct replay *replay, u32 id)
 const struct replay_mapping *replay_mapping(const struct replay *replay, u32 id);
 const struct replay_object *replay_object(const struct replay *replay, u32 id);
 const struct replay_site *replay_site(const struct replay *replay, u32 id);
+/* The call chain that allocated a block, from its site's call outwards. */
+struct replay_stack replay_origin(const struct replay *replay, u32 id);
 const struct replay_touch *replay_touch(const struct replay *replay, u32 id);
 
 /*
@@ -225,6 +234,9 @@ const struct replay_touch *replay_touch(const struct replay *replay, u32 id);
  */
 u32 replay_stack(struct replay *replay, const struct replay_sample *sample);
 struct replay_stack replay_frames(const struct replay *replay, u32 stack);
+
+/* The functions of a stack, or @unknown for each without a name, and NULL. Free the array alone. */
+const char **stack_functions(struct replay_stack stack, const char *unknown);
 
 /* What is left of a sample's stack without the frames of its own instruction. */
 static inline struct replay_stack stack_callers(struct replay_stack stack)

@@ -33,15 +33,11 @@ static char *call_key(const struct replay_frame *call)
 	return xasprintf("%s +%#llx", call->function, call->addr);
 }
 
-static u32 find_site(struct replay *replay, struct task_process *process,
+static u32 find_site(struct replay *replay, struct replay_stack stack,
 		     const struct trace_event *event)
 {
-	u32 stack = code_stack(replay, process, 0, &event->heap.chain);
-	struct replay_site site = {
-		.kind = event->heap.pool ? REPLAY_POOL : REPLAY_HEAP,
-		.stack = from_caller(replay_frames(replay, stack)),
-	};
-	struct replay_frame call = site.stack.depth ? *site.stack.frames : (struct replay_frame){};
+	struct replay_site site = { .kind = event->heap.pool ? REPLAY_POOL : REPLAY_HEAP };
+	struct replay_frame call = stack.depth ? *stack.frames : (struct replay_frame){};
 	const char *pool = event->heap.name;
 	char *where = call_key(&call), *key;
 
@@ -57,16 +53,28 @@ static u32 find_site(struct replay *replay, struct task_process *process,
 	return site_intern(replay, key, site);
 }
 
-u32 site_of_allocation(struct replay *replay, struct task_process *process,
+static u32 find_origin(struct replay *replay, struct task_process *process,
 		       const struct trace_event *event)
 {
+	u32 whole = code_stack(replay, process, 0, &event->heap.chain);
+	struct replay_stack stack = from_caller(replay_frames(replay, whole));
+	u32 site = find_site(replay, stack, event);
+	u32 id = hashmap_intern(&replay->origin_ids, whole, site);
+
+	*vec_at(&replay->origins, id) = (struct origin){ site, stack };
+	return id;
+}
+
+u32 origin_of_allocation(struct replay *replay, struct task_process *process,
+			 const struct trace_event *event)
+{
 	u64 key = (u64)event->heap.chain.id << 1 | event->heap.pool;
-	struct hashmap *cache = &replay->pass.chain_sites;
+	struct hashmap *cache = &replay->pass.chain_origins;
 	u32 epoch = code_epoch(replay, process), id = hashmap_get(cache, key, epoch);
 
 	if (likely(id))
 		return id;
-	id = find_site(replay, process, event);
+	id = find_origin(replay, process, event);
 	if (cache->count >= MAX_CACHED)
 		hashmap_clear(cache);
 	hashmap_set(cache, key, epoch, id);

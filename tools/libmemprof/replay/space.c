@@ -199,9 +199,10 @@ static void grow(struct space *space, const struct trace_map *map, u64 end, u64 
 
 	if (is_named(map, "[stack]")) {
 		u64 floor = i ? space->ranges.items[i - 1].end : 0;
+		u64 usual = end - min(end, USUAL_STACK_SIZE);
 
 		if (i == space->ranges.count || space->ranges.items[i].start >= map->start)
-			range.start = min(range.start, max(floor, end - min(end, USUAL_STACK_SIZE)));
+			range.start = min(range.start, max(floor, usual));
 		range.stack_of = thread;
 	}
 	for (; i < space->ranges.count && space->ranges.items[i].start <= end; i++) {

@@ -27,6 +27,12 @@ struct cached_ip {
 	u32 function, line;
 };
 
+/* One id for the pair keeps a block small. */
+struct origin {
+	u32 site;
+	struct replay_stack stack;
+};
+
 struct freed_block {
 	u64 time;
 	u32 block;
@@ -57,7 +63,7 @@ struct pass {
 	DECLARE_VEC(struct freed_block, freed);
 	u32 unfinished[BATCH_SIZE], nr_unfinished;
 
-	struct hashmap chain_sites, chain_stacks;
+	struct hashmap chain_origins, chain_stacks;
 	struct replay *blocks;			/* see is_in_block() */
 	struct replay_sample batch[BATCH_SIZE];
 };
@@ -72,9 +78,10 @@ struct replay {
 	DECLARE_VEC(struct location, locations);
 	DECLARE_VEC(struct replay_stack, stacks);
 	DECLARE_VEC(struct replay_site, sites);
+	DECLARE_VEC(struct origin, origins);
 	DECLARE_VEC(const char *, shared_paths);	/* by shared_identity() */
 	struct strtab function_keys, line_keys, stack_keys, site_keys, shared_keys;
-	struct hashmap location_ids;
+	struct hashmap location_ids, origin_ids;
 
 	u32 code_epochs;
 	struct cached_ip ips[1 << IP_CACHE_BITS];
@@ -121,8 +128,8 @@ static inline const struct cached_ip *code_find(struct replay *replay,
 }
 
 /* sites.c */
-u32 site_of_allocation(struct replay *replay, struct task_process *process,
-		       const struct trace_event *event);
+u32 origin_of_allocation(struct replay *replay, struct task_process *process,
+			 const struct trace_event *event);
 /* Adds @site unless one has its key, which is allocated and is taken. */
 u32 site_intern(struct replay *replay, char *key, struct replay_site site);
 

@@ -17,6 +17,7 @@ u32 replay_count(const struct replay *replay, enum replay_table table)
 		[REPLAY_MAPPINGS]	= replay->pass.mappings.count,
 		[REPLAY_OBJECTS]	= replay->pass.objects.count,
 		[REPLAY_SITES]		= replay->sites.count,
+		[REPLAY_ORIGINS]	= replay->origins.count,
 		[REPLAY_TOUCHES]	= replay->pass.touches.count,
 	};
 
@@ -83,6 +84,11 @@ const struct replay_site *replay_site(const struct replay *replay, u32 id)
 	return &replay->sites.items[id];
 }
 
+struct replay_stack replay_origin(const struct replay *replay, u32 id)
+{
+	return replay->origins.items[id].stack;
+}
+
 const struct replay_touch *replay_touch(const struct replay *replay, u32 id)
 {
 	return &replay->pass.touches.items[id];
@@ -91,4 +97,13 @@ const struct replay_touch *replay_touch(const struct replay *replay, u32 id)
 struct replay_stack replay_frames(const struct replay *replay, u32 stack)
 {
 	return replay->stacks.items[stack];
+}
+
+const char **stack_functions(struct replay_stack stack, const char *unknown)
+{
+	const char **names = xcalloc(stack.depth + 1, sizeof(*names));
+
+	for (u32 i = 0; i < stack.depth; i++)
+		names[i] = stack.frames[i].function ?: unknown;
+	return names;
 }

@@ -7,12 +7,7 @@
 /* The callers' names, ended by NULL. The caller frees the array alone. */
 static const char **list_callers(const struct replay *replay, u32 stack)
 {
-	struct replay_stack callers = stack_callers(replay_frames(replay, stack));
-	const char **names = xcalloc(callers.depth + 1, sizeof(*names));
-
-	for (u32 i = 0; i < callers.depth; i++)
-		names[i] = callers.frames[i].function ?: UNKNOWN_NAME;
-	return names;
+	return stack_functions(stack_callers(replay_frames(replay, stack)), UNKNOWN_NAME);
 }
 
 /* Chains that read the same are one, whichever process or call instruction they come from. */

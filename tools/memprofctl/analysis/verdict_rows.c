@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/origins.h"
 #include "analysis/ranking.h"
 #include "analysis/verdict_rows.h"
 #include "filter/label.h"
@@ -32,6 +33,9 @@ void finding_add_columns(struct table *table)
 		{ "blocks", NULL, COLUMN_DATA_ONLY },
 		{ "pid", NULL, COLUMN_DATA_ONLY },
 		{ "start", NULL, COLUMN_DATA_ONLY },
+		{ "alloc_callers", NULL, COLUMN_DATA_ONLY },
+		{ "alloc_tid", NULL, COLUMN_DATA_ONLY },
+		{ "alloc_cpu", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch_tid", NULL, COLUMN_DATA_ONLY },
 		{ "first_touch_node", NULL, COLUMN_DATA_ONLY },
@@ -86,6 +90,20 @@ static void add_origin(struct table *table, const struct finding *all)
 	table_add(table, cell_if(all->blocks == 1, cell_address(object->start)));
 }
 
+static void add_allocation(struct table *table, const struct finding *all)
+{
+	const struct replay *replay = all->study->query->replay;
+	u32 single = all->blocks == 1 ? all->object : 0;
+	const struct replay_object *block = replay_object(replay, single);
+	struct replay_stack stack = replay_origin(replay, block->origin);
+	const char **callers = stack_functions(stack, UNKNOWN_NAME);
+
+	table_add(table, cell_if(stack.depth, cell_list(callers)));
+	table_add(table, cell_trace_id(replay_thread(replay, replay_allocator(block))->tid));
+	table_add(table, cell_id(block->cpu));
+	free(callers);
+}
+
 static void add_placement(struct table *table, const struct finding *main)
 {
 	const struct replay_touch *touch = finding_touch(main);
@@ -127,6 +145,7 @@ void finding_add_row(struct table *table, const char *name, const struct finding
 	table_add(table, cell_text(pattern_name(main->pattern)));
 	add_costs(table, all, main);
 	add_origin(table, all);
+	add_allocation(table, all);
 	add_placement(table, main);
 	add_advice(table, all, main);
 }
@@ -134,6 +153,8 @@ void finding_add_row(struct table *table, const char *name, const struct finding
 void study_add_objects(const struct study *study, const struct report_request *request,
 		       struct table *table)
 {
+	const struct replay *replay = study->query->replay;
+	struct origins origins = {};
 	struct ranking ranking = {};
 	struct usage room = {};
 
@@ -141,6 +162,7 @@ void study_add_objects(const struct study *study, const struct report_request *r
 		ranking_add(&ranking, object, &study_usage(study, object, &room)->tally,
 			    request->order);
 	finding_add_columns(table);
+	origins_add_column(table);
 	table->rows_left_out = ranking_finish(&ranking, request->limit);
 	vec_for_each(rank, &ranking.ranks) {
 		struct finding finding;
@@ -149,6 +171,8 @@ void study_add_objects(const struct study *study, const struct report_request *r
 		finding_of_object(&finding, study, rank->id);
 		name = describe_name(&finding);
 		finding_add_row(table, name, &finding, &finding);
+		origins_add(&origins, replay_object(replay, rank->id), finding.usage.tally.samples);
+		origins_add_cell(&origins, request, table);
 		free(name);
 		finding_free(&finding);
 	}
@@ -159,6 +183,8 @@ void study_add_objects(const struct study *study, const struct report_request *r
 void study_add_sites(const struct study *study, const struct report_request *request,
 		     struct table *table)
 {
+	const struct replay *replay = study->query->replay;
+	struct origins origins = {};
 	struct ranking ranking = {};
 	struct usage room = {};
 
@@ -170,13 +196,17 @@ void study_add_sites(const struct study *study, const struct report_request *req
 		ranking_add(&ranking, site, &sum, request->order);
 	}
 	finding_add_columns(table);
+	origins_add_column(table);
 	table->rows_left_out = ranking_finish(&ranking, request->limit);
 	vec_for_each(rank, &ranking.ranks) {
 		struct finding all, main;
 
 		finding_of_site(&all, &main, study, rank->id);
-		finding_add_row(table, replay_site(study->query->replay, rank->id)->name, &all,
-				&main);
+		finding_add_row(table, replay_site(replay, rank->id)->name, &all, &main);
+		for_each_block(block, study, rank->id)
+			origins_add(&origins, replay_object(replay, block),
+				    study_usage(study, block, &room)->tally.samples);
+		origins_add_cell(&origins, request, table);
 		finding_free(&all);
 		finding_free(&main);
 	}

@@ -23,7 +23,8 @@ static const char schema[] =
 	" file TEXT, line INTEGER);"
 	"CREATE TABLE objects (id INTEGER PRIMARY KEY, name TEXT, kind TEXT,\n"
 	" site INTEGER REFERENCES sites, process INTEGER REFERENCES processes, start INTEGER,\n"
-	" size INTEGER, alloc_time_ns INTEGER, free_time_ns INTEGER);"
+	" size INTEGER, alloc_time_ns INTEGER, free_time_ns INTEGER,\n"
+	" alloc_thread INTEGER REFERENCES threads, alloc_cpu INTEGER, alloc_stack INTEGER);"
 	"CREATE TABLE frames (stack INTEGER, depth INTEGER, function TEXT, file TEXT, line INTEGER,\n"
 	" PRIMARY KEY (stack, depth));"
 	"CREATE TABLE samples (time_ns INTEGER, cpu INTEGER, cpu_node INTEGER,\n"
@@ -140,7 +141,41 @@ static void add_tasks(struct database *out)
 	}
 }
 
-static void add_code(struct database *out)
+static void add_frames(struct database *out, u64 id, struct replay_stack stack)
+{
+	for (u32 i = 0; i < stack.depth; i++)
+		add_row(out, (struct cell[]){
+			cell_count(id), cell_count(i), cell_text(stack.frames[i].function),
+			cell_text(stack.frames[i].file), cell_nonzero(stack.frames[i].line),
+		});
+}
+
+/* Allocations' stacks are numbered after those of the samples. 0 if there is none. */
+static u64 origin_stack(const struct database *out, u32 origin)
+{
+	return replay_origin(out->replay, origin).depth ? out->stack_used.count + origin : 0;
+}
+
+static void add_stacks(struct database *out)
+{
+	bool *added = xcalloc(replay_count(out->replay, REPLAY_ORIGINS), sizeof(*added));
+
+	begin_table(out, "frames", 5);
+	for (u32 id = 1; id < out->stack_used.count; id++)
+		if (out->stack_used.items[id])
+			add_frames(out, id, replay_frames(out->replay, id));
+	for (u32 id = 1; id < replay_count(out->replay, REPLAY_OBJECTS); id++) {
+		u32 origin = replay_object(out->replay, id)->origin;
+
+		if (!added[origin])
+			add_frames(out, origin_stack(out, origin),
+				   replay_origin(out->replay, origin));
+		added[origin] = true;
+	}
+	free(added);
+}
+
+static void add_functions(struct database *out)
 {
 	begin_table(out, "functions", 3);
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_FUNCTIONS); id++) {
@@ -150,16 +185,6 @@ static void add_code(struct database *out)
 			cell_count(id), cell_text(function->name),
 			cell_text(function->module),
 		});
-	}
-	begin_table(out, "frames", 5);
-	for (u32 id = 1; id < out->stack_used.count; id++) {
-		struct replay_stack stack = replay_frames(out->replay, id);
-
-		for (u32 i = 0; out->stack_used.items[id] && i < stack.depth; i++)
-			add_row(out, (struct cell[]){
-				cell_count(id), cell_count(i), cell_text(stack.frames[i].function),
-				cell_text(stack.frames[i].file), cell_nonzero(stack.frames[i].line),
-			});
 	}
 }
 
@@ -175,7 +200,7 @@ static void add_data(struct database *out)
 			cell_text(site->file), cell_nonzero(site->line),
 		});
 	}
-	begin_table(out, "objects", 9);
+	begin_table(out, "objects", 12);
 	for (u32 id = 1; id < replay_count(out->replay, REPLAY_OBJECTS); id++) {
 		const struct replay_object *object = replay_object(out->replay, id);
 		char *name = object_label(out->replay, id);
@@ -185,6 +210,8 @@ static void add_data(struct database *out)
 			cell_nonzero(object->site), cell_nonzero(object->process),
 			cell_count(object->start), cell_count(object->size),
 			cell_nonzero(object->alloc_time), cell_nonzero(object->free_time),
+			cell_nonzero(replay_allocator(object)), cell_id(object->cpu),
+			cell_nonzero(origin_stack(out, object->origin)),
 		});
 		free(name);
 	}
@@ -217,7 +244,8 @@ static int fill(struct database *out, struct query *query)
 	if (status > 0)
 		return status;
 	add_tasks(out);
-	add_code(out);
+	add_functions(out);
+	add_stacks(out);
 	add_data(out);
 	add_info(out, query);
 	if (!out->result)

@@ -33,6 +33,8 @@ in_guest objects --icount
 outcome "the program was killed" kinds 137
 matches "a heap block, which survives that" '^heap make_block#[0-9]+$' "$(read_by kinds heap)"
 equal "with its size and its line" "65536 kinds.c" "$(read_by kinds heap '"\(.size) \(.file | sub(".*/"; ""))"')"
+equal "and its callers, thread and CPU" "make_block main true true" "$(read_by kinds heap \
+	'"\(.alloc_callers[:2] | join(" ")) \(.alloc_tid == .pid) \(.alloc_cpu != null)"')"
 matches "realloc makes another" '^heap grow_block#[0-9]+$' "$(read_by kinds regrown)"
 matches "a forked child inherits it" '^heap make_block#[0-9]+$' "$(read_by kinds inherited)"
 equal "a pool's range" "pool rows" "$(read_by kinds pool)"

@@ -35,6 +35,19 @@ equal "the summary" 1 "$(sqlite3 known.db "SELECT value FROM info WHERE key = 'e
 matches "and its notes" emulated "$(sqlite3 known.db 'SELECT note FROM notes')"
 equal "modes are spelt as in a dump" "kernel|10 user|990" \
 	"$(sqlite3 known.db 'SELECT mode, count(*) FROM samples GROUP BY 1' | xargs)"
+mktrace blocks.data <<'END'
+process pid=7
+alloc addr=0x10000 size=64 tid=8 cpu=1 chain=malloc;get:3;rows:10
+alloc addr=0x20000 size=64 chain=malloc;get:3;names:20
+alloc addr=0x30000 size=64 cpu=0
+map addr=0x40000 size=4k
+sample n=4 fn=work:1 chain=main:2 addr=0x10000+0x10000
+END
+export_as sqlite blocks.db -i blocks.data
+equal "each block's thread, CPU and call chain" "8|1|get:3,rows:10 7||get:3,names:20 7|0| ||" \
+	"$(sqlite3 blocks.db "SELECT tid, alloc_cpu, (SELECT group_concat(function || ':' || line)
+		FROM (SELECT * FROM frames WHERE stack = alloc_stack ORDER BY depth))
+		FROM objects LEFT JOIN threads ON threads.id = alloc_thread ORDER BY start" | xargs)"
 mktrace modeless.data <<<'sample op=load'
 export_as sqlite modeless.db -i modeless.data
 equal "and unknown without an instruction" "1|0" \

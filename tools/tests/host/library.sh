@@ -73,6 +73,37 @@ int main(void)
 }
 END
 
+mktrace memprof.data <<'END'
+process pid=7
+map addr=0x10000 size=1M
+alloc addr=0x10000 size=64 tid=8 cpu=1 chain=malloc;get:3;rows:10
+alloc addr=0x20000 size=64 chain=malloc;get:3;names:20;0x99
+sample n=3 addr=0x10000+0x10000
+END
+runs "an object has its allocation's thread, CPU and callers" -L"$BUILD/lib" -lmemprof-trace \
+	-Wl,-rpath,"$BUILD/lib" <<'END'
+#include <memprof/flow.h>
+#include <string.h>
+
+int main(void)
+{
+	struct memprof_trace *trace = memprof_trace_open("memprof.data");
+	const struct memprof_object *rows = memprof_trace_object(trace, 0);
+	const struct memprof_object *names = rows, *mapping = rows;
+
+	for (size_t i = 0; i < 3; i++) {
+		const struct memprof_object *object = memprof_trace_object(trace, i);
+
+		*(object->serial == 1 ? &rows : object->serial ? &names : &mapping) = object;
+	}
+	return rows->alloc_tid != 8 || rows->alloc_cpu != 1 || rows->nr_alloc_callers != 2 ||
+	       strcmp(rows->alloc_callers[0], "get") || strcmp(rows->alloc_callers[1], "rows") ||
+	       names->alloc_cpu != -1 || names->nr_alloc_callers != 3 ||
+	       strcmp(names->alloc_callers[1], "names") || names->alloc_callers[2] ||
+	       mapping->alloc_tid != -1 || mapping->alloc_cpu != -1 || mapping->nr_alloc_callers;
+}
+END
+
 runs "malloc() itself may name its ranges" -fno-builtin <<'END'
 #include <memprof/pool.h>
 

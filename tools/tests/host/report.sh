@@ -82,6 +82,31 @@ equal "ticks that gave no address are counted" "2 25" \
 	"$(summary_of '.unresolved, .unresolved_percent' | xargs)"
 matches "and their share is printed" "25.0% of the timer's ticks" "$(memprofctl report --by cpu)"
 
+mktrace memprof.data <<'END'
+machine nodes=0,1 cpus=4
+process pid=7
+map addr=0x10000 size=1M
+alloc addr=0x10000 size=64 tid=8 cpu=3 chain=malloc;get@util.c:3;rows@grid.c:10;main:5
+alloc addr=0x20000 size=64 tid=9 cpu=0 chain=malloc;get@util.c:3;names@text.c:20;main:6
+alloc addr=0x30000 size=64 chain=malloc;get@util.c:3;names@text.c:20;main:6
+set op=load fn=work cpu=0 node=0
+sample n=4 addr=0x10000
+sample n=3 addr=0x20000
+sample n=2 addr=0x30000
+sample addr=0x40000
+END
+allocation='"\(.alloc_callers // ["-"] | join("<"))/\(.alloc_tid)/\(.alloc_cpu)"'
+equal "each block of a wrapper has its own callers, thread and CPU" \
+	"get<rows<main/8/3 get<names<main/9/0 get<names<main/7/null -/null/null" \
+	"$(rows object "$allocation" --order samples)"
+equal "a site of several blocks has none" "-/null/null" "$(rows site "$allocation" --site get)"
+matches "a block's chain in text" '^ +Allocated in get \(util.c:3\) <- rows \(grid.c:10\) <- main' \
+	"$(memprofctl report --by object)"
+equal "a site's chains, the most sampled first" "55.6% names 44.4% rows" \
+	"$(memprofctl report --by site | awk '/allocated in/ { print $1, $7 }' | xargs)"
+equal "--chains limits them" 1 "$(rows site '.alloc_chains | length' --site get --chains 1)"
+lacks "or leaves them out" 'llocated in' "$(memprofctl report --by object --chains 0)"
+
 mktrace memprof.data <<<$'sample ip=0x1000\nsample ip=0xffffffff81000000 kernel=1\nsample op=load'
 equal "without an instruction, the mode is unknown" "user kernel -" "$(fields mode)"
 

@@ -267,7 +267,8 @@ static u32 run_on(u32 thread, u64 sp, u64 addr)
 
 static bool is_stack_of(u32 n, u32 thread)
 {
-	return AT(n)->kind == REPLAY_STACK && replay_thread(replay, OBJECT(n)->thread)->tid == thread;
+	return AT(n)->kind == REPLAY_STACK &&
+	       replay_thread(replay, OBJECT(n)->thread)->tid == thread;
 }
 
 static void thread_stacks(void)
@@ -335,7 +336,7 @@ static void stacks_found_merged(void)
 	check(is_stack_of(6, 15), "a guard is recognised without its rights");
 }
 
-static void coroutines(void)
+static void borrowed_stacks(void)
 {
 	u64 top;
 
@@ -486,13 +487,16 @@ static void blocks(void)
 	check(holds(0, REPLAY_POOL, "rows", 8), "a pool's range wins over the block that holds it");
 	check(holds(1, REPLAY_HEAP, "make_grid", 8),
 	      "which is there again when the range is freed");
-	check(is(SITE(1)->key, "heap make_grid grid.h:12") && SITE(1)->stack.depth == 3,
+	check(is(SITE(1)->key, "heap make_grid grid.h:12") &&
+	      replay_origin(replay, OBJECT(1)->origin).depth == 3,
 	      "a site is the first call outside the allocator, inlined or not");
 	check(!AT(2)->object && AT(3)->object != AT(1)->object, "a reused address is a new object");
 	check(OBJECT(4)->serial == OBJECT(1)->serial && AT(4)->object != AT(1)->object &&
 	      !OBJECT(4)->free_time, "a child keeps its copy of a block that its parent frees");
 	check(AT(5)->site == AT(1)->site && SITE(5)->allocations == 3,
 	      "a site is the same across ASLR");
+	check(OBJECT(4)->origin == OBJECT(1)->origin && OBJECT(4)->cpu == 1 &&
+	      replay_allocator(OBJECT(4)) == AT(1)->thread, "a child's copy has its origin");
 	equal("a free after the last sample is seen", now, OBJECT(5)->free_time);
 }
 
@@ -594,7 +598,7 @@ int main(void)
 	kinds();
 	thread_stacks();
 	stacks_found_merged();
-	coroutines();
+	borrowed_stacks();
 	shared_memory();
 	mappings();
 	blocks();

@@ -33,6 +33,10 @@ struct memprof_object {
 	uint64_t serial;	/* tells the blocks of one site apart */
 	uint64_t start, size;
 	uint64_t samples;
+	/* Of a heap block or a pool's range; else, or if not known, -1 and no callers. */
+	int32_t alloc_tid, alloc_cpu;
+	const char *const *alloc_callers;	/* functions, from the allocating one outwards */
+	size_t nr_alloc_callers;
 };
 
 struct memprof_thread {

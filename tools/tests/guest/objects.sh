@@ -11,8 +11,78 @@
 head -c 65536 /dev/urandom >input
 cc -O2 -g -static -pthread -D_GNU_SOURCE -I"$TOP/tools/libmemprof/include" -o kinds-static \
 	"$TOP/tools/tests/programs/kinds.c"
+cc -O2 -pthread -xc - -o lookalikes <<'END' || exit
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define MB (1 << 20)
+#define READER(name) static __attribute__((noipa)) void read_##name(const volatile char *data) \
+	{ for (int i = 0; i < 100000; i++) data[i % 4096]; }
+
+READER(reused) READER(unguarded) READER(arena) READER(unlinked)
+
+static char *arena;
+
+static void *on_own_stack(void *reader)
+{
+	char buffer[4096] = {};
+
+	((void (*)(const volatile char *))reader)(buffer);
+	return NULL;
+}
+
+static void coroutine(void)
+{
+	read_arena(arena);
+}
+
+static void *on_arena(void *stack)
+{
+	ucontext_t here, there;
+
+	getcontext(&there);
+	there.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = 65536 };
+	there.uc_link = &here;
+	makecontext(&there, coroutine, 0);
+	swapcontext(&here, &there);
+	return NULL;
+}
+
+static void run(const pthread_attr_t *attributes, void *(*start)(void *), void *argument)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, attributes, start, argument);
+	pthread_join(thread, NULL);
+}
+
+int main(void)
+{
+	int fd = shm_open("/board", O_CREAT | O_RDWR, 0600);
+	pthread_attr_t own;
+
+	run(NULL, on_own_stack, read_reused);
+	run(NULL, on_own_stack, read_reused);
+	pthread_attr_init(&own);
+	pthread_attr_setstack(&own, mmap(NULL, MB, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), MB);
+	run(&own, on_own_stack, read_unguarded);
+	arena = mmap(NULL, 4 * MB, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	run(NULL, on_arena, arena + MB);
+	run(NULL, on_arena, arena + 2 * MB);
+	if (ftruncate(fd, MB))
+		return 1;
+	read_unlinked(mmap(NULL, MB, 3, MAP_SHARED, fd, 0));
+	shm_unlink("/board");
+	read_unlinked(mmap(NULL, MB, 3, MAP_SHARED, fd, 0));
+	return 0;
+}
+END
 
 objects() {
+	rec lookalikes --all-user -c 2048 -- ./lookalikes
 	rec kinds --all-user -c 2048 -- kinds crash
 	for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
 		LD_PRELOAD=$allocator rec "$allocator" --all-user -c 2048 -- kinds
@@ -46,6 +116,13 @@ equal "an anonymous mapping" "anon [anon]" "$(read_by kinds anon)"
 matches "shared memory is one object" '^shared [^,]*board[^,]*$' "$(read_by kinds shared)"
 equal "though two processes use it" 2 "$(distinct kinds 'fn == "read_shared"' pid | wc -w)"
 between "percent unattributed" 0 1 "$(summary kinds unattributed_percent)"
+
+matches "a stack that the C library reuses is each thread's in turn" \
+	'^stack stack of [0-9]+, stack stack of [0-9]+$' "$(read_by lookalikes reused)"
+matches "a stack without a guard" '^stack stack of [0-9]+$' "$(read_by lookalikes unguarded)"
+equal "an arena with coroutines' stacks is one mapping" "anon [anon]" "$(read_by lookalikes arena)"
+equal "shared memory is the same once unlinked" "shared /dev/shm/board" \
+	"$(read_by lookalikes unlinked)"
 
 for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
 	equal "$allocator: blocks are found" "make_block grow_block" \

@@ -172,6 +172,7 @@ struct replay_site {
 	u32 line;
 	u8 kind;
 	const char *module;
+	u64 call;		/* the call's address in the module, or 0 */
 	const char *pool;	/* the name that a pool gave its ranges */
 	u64 allocations, bytes;	/* blocks allocated within the window, sampled or not */
 };

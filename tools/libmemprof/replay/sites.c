@@ -45,6 +45,7 @@ static u32 find_site(struct replay *replay, struct replay_stack stack,
 	site.file = call.file;
 	site.line = call.line;
 	site.module = call.module;
+	site.call = call.addr;
 	site.pool = pool;
 	site.name = call.function ?: pool ?: "[unknown caller]";
 	key = xasprintf("%s %s%s%s", replay_kind_name(site.kind), pool ?: "", pool ? " " : "",

@@ -164,6 +164,8 @@ static void add_head(struct document *document, const struct pair *whole, const 
 			       "The run's remote traffic: %s, %s points",
 			       change_name(whole->change), points ?: "unknown");
 	free(points);
+	if (before->picked || after->picked)
+		document_add_note(document, "The filters pick among objects' accesses, so false sharing and interleaving may go unseen.");
 	if (first_difference(a, b))
 		document_add_note(document, "Warning: the runs differ in %s, which changes the shares by itself.",
 				  first_difference(a, b));

@@ -84,18 +84,13 @@ static void load_idle_calls(struct run *run, const struct study *study)
 			vec_push(&run->sites, (struct side){ .site = replay_site(replay, site) });
 }
 
-static u64 call_address(const struct replay_site *site)
-{
-	return site->stack.depth ? site->stack.frames->addr : 0;
-}
-
 static int by_line(const void *a, const void *b)
 {
 	const struct replay_site *first = ((const struct side *)a)->site;
 	const struct replay_site *second = ((const struct side *)b)->site;
 
 	return compare_u64(first->line, second->line) ?:
-	       compare_u64(call_address(first), call_address(second));
+	       compare_u64(first->call, second->call);
 }
 
 int run_load(struct run *run, const char *path)
@@ -117,6 +112,7 @@ int run_load(struct run *run, const char *path)
 	load_whole(&run->whole, &study);
 	/* Picked accesses have no pattern, but their shares can be compared. */
 	run->warning = study.doubt == DOUBT_FILTERED ? NULL : study_warning(&study);
+	run->picked = study.cuts.total;
 	study_free(&study);
 	return 0;
 }

@@ -35,6 +35,7 @@ struct run {
 	struct side whole;
 	DECLARE_VEC(struct side, sites);	/* in line order; calls without samples too */
 	char *warning;		/* why it cannot be judged, or NULL */
+	bool picked;		/* the filters have cut into its objects */
 };
 
 struct pair {

@@ -38,6 +38,7 @@ u32 filter_wants(void)
 {
 	return (settings->by_code ? REPLAY_FUNCTION : 0) |
 	       (settings->by_data || settings->by_sharing ? REPLAY_OBJECT : 0) |
+	       (settings->user ? TRACE_FIELD_IP : 0) |
 	       (settings->addresses.count ? TRACE_FIELD_ADDR : 0) |
 	       (settings->latencies.count ? TRACE_FIELD_LATENCY : 0);
 }
@@ -156,7 +157,7 @@ static bool task_passes(struct filter *filter, const struct replay_sample *sampl
 	       listed(&settings->tids, raw->tid, TRACE_NO_ID) &&
 	       listed(&settings->cpus, raw->cpu, TRACE_NO_ID) &&
 	       listed(&settings->cpu_nodes, raw->cpu_node, TRACE_NO_NODE) &&
-	       either(settings->user, !in_kernel, settings->kernel, in_kernel) &&
+	       either(settings->user, raw->ip && !in_kernel, settings->kernel, in_kernel) &&
 	       (!(settings->programs.count + settings->comms.count) || names_pass(filter, sample));
 }
 

@@ -19,6 +19,9 @@ void import_ibs(const struct ibs_model *model, const struct ibs_registers *regis
 
 	sample->ip = ibs_clean_data(model, registers->data) & IBS_DATA_RIP_INVALID ? 0 :
 										    registers->ip;
+	/* perf takes the mode of such a sample from the interrupt, which may land anywhere. */
+	if (!sample->ip)
+		sample->flags &= ~TRACE_KERNEL;
 	sample->addr = data3 & IBS_DATA3_ADDR_VALID ? registers->addr : 0;
 	sample->phys = data3 & IBS_DATA3_PHYS_VALID ? registers->phys & PHYSICAL_BITS : 0;
 	sample->op = access.op;

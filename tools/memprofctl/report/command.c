@@ -98,7 +98,7 @@ static const struct cli_option options[] = {
 	  parse_number, &settings.limit, .given = &settings.limit_given },
 	{ 0, "order", "samples|remote|remote-dram|latency", "what puts a row first",
 	  NULL, &settings.order, .given = &settings.order_given },
-	{ 0, "chains", "N", "call chains under each function or line (default: 3)",
+	{ 0, "chains", "N", "call chains under each function, line, object or site (default: 3)",
 	  parse_number, &settings.chains },
 	{ 0, "interval", "TIME", "the length of a row of --by time",
 	  parse_duration, &settings.interval },

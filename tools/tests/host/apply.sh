@@ -48,7 +48,7 @@ planned "nor a part that was replaced" "move 0x51000000 1048576 1, move 0x512000
 planned "nor what has replaced a pool's memory" "" "${MAPPED[0]}" \
 	"alloc addr=0x51000000 size=4M pool=rows" "${MAPPED[1]}" "${MAPPED[0]}"
 planned "nor the stack of a thread that has ended" "" "${MAPPED[0]}" \
-	"stack tid=101 sp=0x51300000" "${MAPPED[1]}" "exit tid=101"
+	"stack tid=101 sp=0x513ff000" "${MAPPED[1]}" "exit tid=101"
 planned "nor what a new program has at its address" "" "${MAPPED[@]}" "exec path=/bin/other" \
 	"${MAPPED[0]}"
 planned "the new program's own data does" "move 0x51000000 4194304 1" "exec path=/bin/other" \

@@ -84,6 +84,10 @@ passes 1 --comm connection-handler
 matches "a count of one is singular" '^memprof.data: 1 sample over.* 1 sample was lost' \
 	"$(memprofctl report --by cpu | tr -s ' \n' ' ')"
 
+mktrace memprof.data <<<$'sample ip=0x1000\nsample n=2 ip=0xffffffff81000000 kernel=1\nsample n=4 op=load'
+equal "a sample whose mode is unknown passes neither filter" "1 2" \
+	"$(summary_of .samples --user) $(summary_of .samples --kernel)"
+
 # Blocks come and go, so a window has to find those that were allocated before it.
 mktrace memprof.data <<<$'machine nodes=0,1 cpus=4\nbulk samples=200000 allocations=20000 live=500'
 memprofctl dump --format csv >whole.csv 2>/dev/null

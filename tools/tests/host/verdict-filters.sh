@@ -28,6 +28,7 @@ done
 matches "  ... and a warning says so" "Warning: the filters leave out" "$(said report --by object --remote)"
 equal "  ... but diff still compares the shares" noise \
 	"$(memprofctl diff t t --loads --format json | jq -r '.rows[0].change')"
+matches "  ... and says what it cannot see" "filters pick among" "$(memprofctl diff t t --loads)"
 for filter in --pid=100 --program=app --user --node=0 --site=make_table --kind=heap --shared \
 	--time=0%,50%; do
 	equal "$filter keeps it whole" "concurrent-written interleave" "$(row t object "$JUDGED" $filter)"
@@ -44,9 +45,9 @@ lacks "leaving out whole objects needs no note" "leave out" "$(said report --sit
 trace t block "sample $ANYWHERE $FROM_0 n=1000" "alloc addr=$OTHER size=8M chain=make_own" \
 	"sample addr=$OTHER~8M $FROM_1 n=2000"
 equal "hiding the remote accesses makes no run healthy" inconclusive "$(verdict --local)"
-trace t block "sample $ANYWHERE $FROM_0 n=1000" "sample $ANYWHERE $FROM_0 kernel=1 n=20" \
+trace t block "sample $ANYWHERE $FROM_0 fn=near n=1000" "sample $ANYWHERE $FROM_0 kernel=1 n=20" \
 	"process pid=200" "alloc addr=$OTHER size=8M chain=make_table@table.c:42" \
-	"sample addr=$OTHER~8M cpu=1 $REMOTE n=2000"
+	"sample addr=$OTHER~8M cpu=1 $REMOTE fn=far n=2000"
 equal "another process, and 2% of an object, may be left out" nothing-to-fix "$(verdict --pid 100 --user)"
 
 trace t begin "alloc addr=$BLOCK+256 size=256 n=1000 chain=new_node" \

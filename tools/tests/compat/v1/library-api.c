@@ -7,7 +7,7 @@
 
 #include "../frozen.h"
 
-LEAST_SIZE(memprof_object, 72);
+LEAST_SIZE(memprof_object, 96);
 FIELD(memprof_object, index, 0, 8);
 FIELD(memprof_object, name, 8, 8);
 FIELD(memprof_object, kind, 16, 8);
@@ -18,6 +18,10 @@ FIELD(memprof_object, serial, 40, 8);
 FIELD(memprof_object, start, 48, 8);
 FIELD(memprof_object, size, 56, 8);
 FIELD(memprof_object, samples, 64, 8);
+FIELD(memprof_object, alloc_tid, 72, 4);
+FIELD(memprof_object, alloc_cpu, 76, 4);
+FIELD(memprof_object, alloc_callers, 80, 8);
+FIELD(memprof_object, nr_alloc_callers, 88, 8);
 
 LEAST_SIZE(memprof_thread, 32);
 FIELD(memprof_thread, index, 0, 8);

@@ -236,11 +236,15 @@ static void ibs_prepare(struct memprof_context *ctx)
 {
 	const struct memprof_control *control = &ctx->control;
 	bool ops = !(control->flags & MEMPROF_F_CYCLES);
+	bool filters = (control->flags & MEMPROF_F_L3_MISS_ONLY) || control->min_latency;
 	u32 period = control->period;
 
-	/* Make up for what each period loses to its random start and to the NMI's return. */
+	/*
+	 * Make up for what each period loses to its random start and to the NMI's
+	 * return. Under a hardware filter, most periods begin without an NMI.
+	 */
 	if (model.caps & IBS_CAP_COUNT_RW)
-		period += MEAN_RANDOM_COUNT + (ops ? nmi_cost.return_ops : 0);
+		period += MEAN_RANDOM_COUNT + (ops && !filters ? nmi_cost.return_ops : 0);
 	period = min(period, max_period());
 
 	ctx->hardware = CTL_ENABLE | ctl_period(period) | (ops ? CTL_COUNT_OPS : 0);

@@ -7,6 +7,7 @@
 # By the host's clock, this kernel's sampled timer tick could outlast the time between two ticks.
 debug=(--kernel debug --icount --timeout 3000)
 selftests debug "${debug[@]}" --append kunit.enable=1 -- faults_test "${SUITE[@]}"
+lockdep_stayed_on debug
 kunit debug
 boot "debug, suspend" "${debug[@]}" --initramfs -- "$BUILD/selftests/suspend_test"
 

@@ -7,6 +7,8 @@
 export MEMPROF_SEED=${FUZZ_SEED:-1}
 for cpu in fam10h fam15h zen3 zen4 zen5; do
 	selftests "hostile $cpu" --cpu $cpu --hostile -- "${SUITE[@]}"
+	# Only by the instruction clock does the kernel report a stalled CPU.
+	selftests "hostile $cpu, icount" --cpu $cpu --hostile --icount -- stress_test invariants_test
 	boot "hostile $cpu, suspend" --cpu $cpu --hostile --nodes 4 --memory 256M --initramfs -- \
 		"$BUILD/selftests/suspend_test"
 done

@@ -73,11 +73,14 @@ equal "a CPU comes back online, and a suspended machine is woken" "1 0-1" "$(xar
 
 refused "a warning in the guest's log fails the run, and is shown" 125 "WARNING: planted" \
 	vm --initramfs --memory 256M -- sh -c 'echo "<4>WARNING: planted" >/dev/kmsg'
+refused "so does lockdep's report of a raw lock" 125 "Invalid wait context" \
+	vm --initramfs --memory 256M -- sh -c 'echo "<4>[ BUG: Invalid wait context ]" >/dev/kmsg'
 refused "a panic fails the run, and is shown" 125 "Kernel panic" \
 	vm --initramfs --memory 256M -- sh -c 'echo c >/proc/sysrq-trigger'
 refused "a hung guest times out" 124 "did not finish in 1 s" vm --timeout 1 -- sleep 1000
 refused "an unknown option is refused" 2 "unknown option --fast" vm --fast
 refused "a value for a flag is not taken for the command" 2 "icount takes no value" vm --icount=1
 refused "an unknown processor is refused" 2 "unknown processor 'z80'" vm --cpu z80
+refused "the stock QEMU has no model" 2 "need the model" vm --stock-qemu --hostile
 refused "a bad number is refused" 2 "nodes must be a number from 1" vm --nodes=0
 finish

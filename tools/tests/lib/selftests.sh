@@ -53,7 +53,8 @@ boot() {
 	fi
 }
 
-# selftests LABEL [OPTION...] -- 'PROGRAM [FILTER...]'...: runs them all in one boot.
+# selftests LABEL [OPTION...] -- 'PROGRAM [FILTER...]'...: runs them all in one boot, and then the
+# commands in $AFTERWARDS.
 selftests() {
 	local options=() run script='status=0;'
 
@@ -64,7 +65,27 @@ selftests() {
 	for run in "${@:2}"; do
 		script+="echo program ${run%% *}; \"\$0\"/$run 2>&1 || status=1;"
 	done
+	script+="[ ! -e /proc/lockdep_stats ] || cat /proc/lockdep_stats >lockdep; ${AFTERWARDS-}"
+	rm -f lockdep
 	boot "${options[@]}" -- sh -c "$script exit \$status" "$BUILD/selftests"
+}
+
+# lockdep_stayed_on LABEL: lockdep checks nothing after its first complaint, of whatever kind.
+lockdep_stayed_on() {
+	matches "$1: lockdep was on to the end" '^ *debug_locks: +1$' "$(<lockdep)"
+}
+
+# leak_checked LABEL [OPTION...] -- PROGRAM...: as selftests, on the debug kernel with kmemleak,
+# which reports an object only once it is five seconds old and two scans have missed it.
+leak_checked() {
+	local kmemleak=/sys/kernel/debug/kmemleak
+
+	rm -f leaks
+	AFTERWARDS="sleep 6; for scan in 1 2; do echo scan >$kmemleak || status=1; done
+		cat $kmemleak >leaks || status=1;" \
+		selftests "$1" --kernel debug --append kmemleak=on --icount --timeout 7200 "${@:2}"
+	equal "$1: nothing has leaked" "" "$(cat leaks 2>&1)"
+	lockdep_stayed_on "$1"
 }
 
 # kunit LABEL: relays the results that the last boot logged, given kunit.enable=1.

@@ -33,7 +33,7 @@ lint: setup
 	@scripts/lint
 
 demo: setup
-	@$(MAKE) tools machine
+	@$(MAKE) tools
 	@scripts/demo
 
 docs:

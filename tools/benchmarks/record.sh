@@ -52,3 +52,14 @@ row "Starting and ending a recording, million $unit" "$(calc "$(added memprof ti
 row "Trace bytes a sample, a tight loop" "$(calc "$bytes / $samples")" \
 	"$(calc "$perf_bytes / $perf_samples")"
 figure "Samples lost at period 16,384" "$lost"
+is_native && exit
+
+# With the throttle as a server has it, and every CPU too busy to spare one for the recorder.
+on_target --nodes 2 --cpus 4 >busy <<'END'
+echo 25 >/sys/kernel/memprof/max_cpu_percent
+memprofctl record -q --keep all -c 16384 -o /tmp/trace -- \
+	sh -c 'for cpu in 0 1 2 3; do taskset -c $cpu kernel-cost loop 2500000 & done; wait' >/dev/null
+memprofctl report -i /tmp/trace --by cpu --format json
+END
+figure "  with four busy CPUs on two nodes" "$(jq .summary.lost busy)"
+figure "  where it kept" "$(jq .summary.samples busy)"

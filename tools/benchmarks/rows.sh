@@ -47,10 +47,24 @@ is_native() {
 	memprofctl stat --engine ibs -- true >/dev/null 2>&1
 }
 
+# A throttled profiler would look cheap. The guest has them off; on a real machine they are the
+# administrator's to change.
+need_no_throttles() {
+	[ "$(cat /sys/kernel/memprof/max_cpu_percent /proc/sys/kernel/perf_cpu_time_max_percent)" = $'0\n0' ] &&
+		[ "$(</proc/sys/kernel/perf_event_max_sample_rate)" -ge 1000000 ] && return
+	cat >&2 <<-END
+		Switch the throttles off for this benchmark, in this order:
+		    sysctl kernel.perf_event_max_sample_rate=1000000 kernel.perf_cpu_time_max_percent=0
+		    echo 0 >/sys/kernel/memprof/max_cpu_percent
+	END
+	exit 1
+}
+
 # on_target [VM-OPTION...] <SCRIPT: in the guest a TSC cycle is one instruction.
 on_target() {
 	cat >script.sh
 	if is_native; then
+		need_no_throttles
 		bash -e script.sh
 	else
 		"$TOP/tools/vm/run" --icount --nodes 1 --cpus 1 "$@" -- bash -e script.sh

@@ -193,7 +193,9 @@ TEST_F(fields, kernel_samples_come_when_asked_for)
 	int context = start(0, IBS(INTO(r, MEMPROF_F_KERNEL | MEMPROF_F_CALLERS)));
 	unsigned long in_kernel = 0, from_libc = 0;
 
-	make_syscalls(3000);
+	/* Nothing makes up for kernel ops that go by while a lost interrupt stalls the unit. */
+	until(read_sum(context).kept >= 500)
+		make_syscalls(3000);
 	stop(context);
 	drain(r);
 	for_each_sample(r, s) {

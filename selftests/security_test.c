@@ -427,7 +427,7 @@ TEST_F(resources, the_floor_binds_everybody_from_the_next_control)
 /* At PERIOD the handler runs a tenth of the instructions or more, on a host of any speed. */
 TEST_F(resources, the_throttle_bounds_the_time_and_says_so)
 {
-	struct rings *r = rings_open(4 * MIB, 0, 0);
+	struct rings *r = rings_open(16 * MIB, 0, 0);
 	int context = start(0, IBS(INTO(r, 0)));
 	struct memprof_sum sum;
 
@@ -437,11 +437,13 @@ TEST_F(resources, the_throttle_bounds_the_time_and_says_so)
 
 	set(SETTING("max_cpu_percent"), "1");
 	must(control(context, IBS(INTO(r, 0))));
-	work(&loads, 20000);
+	/* Enough for several windows, however fast the machine is. */
+	work(&loads, 200000);
 	sum = stop(context);
 	drain(r);
 	EXPECT_BALANCED(sum);
-	EXPECT_GT(10000, samples_in(r, &loads, 0));
+	EXPECT_EQ(0, sum.lost);
+	EXPECT_GT(100000, samples_in(r, &loads, 0));
 	/* A second one shows that sampling went on after the first. */
 	EXPECT_LE(2, sum.throttles);
 	EXPECT_LT(0, sum.throttled_ns);

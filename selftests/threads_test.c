@@ -5,7 +5,8 @@
 SUITE(switching, NEEDS_IBS);
 
 #define TURNS		3000
-#define TURN_PERIOD	(4 * PERIOD)
+/* Well above an NMI's return, which on a debugging kernel varies by hundreds of ops. */
+#define TURN_PERIOD	(16 * PERIOD)
 
 /*
  * Each turn is shorter than the period. Every other one has a random length, or
@@ -28,7 +29,7 @@ static long take_turns(long rounds)
 /* At worst the counts are Poisson's, and 15% is over six deviations of the smaller. */
 TEST_F(switching, brief_turns_are_sampled_in_proportion)
 {
-	const long rounds[] = { 450, 750 };
+	const long rounds[] = { 1800, 3000 };
 	struct puppet threads[] = { thread_puppet(), thread_puppet() };
 	struct rings *r = rings_open(2 * MIB, 0, 0);
 

@@ -53,7 +53,7 @@ confined() {
 	for policy in all no-open no-cpu no-kernel; do
 		dd if=$policy.policy of=/sys/fs/selinux/load bs=1M status=none
 		echo 1 >/sys/fs/selinux/enforce
-		rec "$policy" "${quick[@]}" -- known cpu=0 map=1,1 load=1,2000000
+		rec "$policy" "${quick[@]}" -- known cpu=0 map=1,1 load=1,4000000
 		rec "$policy-global" "${quick[@]}" -c 1000000 -a -- true
 	done
 }

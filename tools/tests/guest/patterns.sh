@@ -11,14 +11,19 @@
 PATH=$BUILD/examples:$PATH
 
 examples() {
+	# Or the heap's first pages lie wherever a program happens to start, and shares vary.
+	local at_home=(numactl --preferred 0)
+	# A loop takes 512 ops for two pages, and a multiple of that would stay in step with interleaving.
+	local period=1792
+
 	echo 40000 >/sys/kernel/memprof/min_timer_period
 	for example in remote-after-allocation alternating concurrent-read-mostly concurrent-written \
 		false-sharing matrices; do
-		rec "$example" --all-user -c 2048 -- "$example"
-		rec "$example-fixed" --all-user -c 2048 -- "$example" --fixed
+		rec "$example" --all-user -c $period -- "${at_home[@]}" "$example"
+		rec "$example-fixed" --all-user -c $period -- "${at_home[@]}" "$example" --fixed
 		rec "$example-timer" --engine timer -c 40000 -- "$example"
 	done
-	rec healthy --all-user -c 2048 -- healthy
+	rec healthy --all-user -c $period -- healthy
 }
 
 # bare NAME JQ: of the report without --by.
@@ -66,8 +71,9 @@ cured concurrent-read-mostly make_index
 
 judged concurrent-written concurrent-written make_grid interleave
 equal "concurrent-written: one node held it all" 0 "$(distinct concurrent-written 'fn == "sum"' mem_node)"
+on_0='cpu == 0 && (fn == "sum" || fn == "fill")'
 between "and the fix gives the other half of the accesses" 0.42 0.58 "$(awk "BEGIN { print \
-	$(count concurrent-written-fixed 'cpu == 0 && mem_node == 1') / $(count concurrent-written-fixed 'cpu == 0') }")"
+	$(count concurrent-written-fixed "$on_0 && mem_node == 1") / $(count concurrent-written-fixed "$on_0") }")"
 
 judged false-sharing false-sharing make_counters 'pad .* offsets 0 .* 8 '
 equal "false-sharing: the fix ends the traffic between the nodes" true \

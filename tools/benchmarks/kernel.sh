@@ -35,6 +35,10 @@ compare "Switch out and in, $unit" switches 3 0.20
 figure "Timer tick with a full window, $unit" "$(added loads timer 3)"
 is_native && exit
 
+period=$(on_target <<<'memprofctl stat --engine timer --format json -- true' | jq .summary.period)
+row "  against the default period at 3 instructions a ns" "$(added loads timer 3)" \
+	"$(calc "3 * $period")" 0.01
+
 compare "Kept sample, MSR accesses" loads 5 1
 compare "Filtered sample, MSR accesses" arithmetic 5 1
 # Rounded, since the watchdog's reads come with the time and not with the switches.

@@ -50,7 +50,8 @@ is_native() {
 # A throttled profiler would look cheap. The guest has them off; on a real machine they are the
 # administrator's to change.
 need_no_throttles() {
-	[ "$(cat /sys/kernel/memprof/max_cpu_percent /proc/sys/kernel/perf_cpu_time_max_percent)" = $'0\n0' ] &&
+	[ "$(</sys/kernel/memprof/max_cpu_percent)" = 0 ] &&
+		[ "$(</proc/sys/kernel/perf_cpu_time_max_percent)" = 0 ] &&
 		[ "$(</proc/sys/kernel/perf_event_max_sample_rate)" -ge 1000000 ] && return
 	cat >&2 <<-END
 		Switch the throttles off for this benchmark, in this order:

@@ -60,7 +60,7 @@ const struct cli_option session_engine_options[] = {
 	{ 0, "engine", "auto|ibs|timer", "auto, the default, is IBS where there is one",
 	  NULL, &session_options.engine },
 	{ 'c', "count", "PERIOD",
-	  "ops between samples (262144); for the timer, nanoseconds (500000)",
+	  "ops between samples (262144); for the timer, nanoseconds (1000000)",
 	  parse_positive, &session_options.period },
 	{ 0, "cycles", NULL, "make the IBS period count cycles", NULL, &session_options.cycles },
 	{ 0, "l3-miss-only", NULL, "have the processor report only L3 misses (Zen 4 and later)",

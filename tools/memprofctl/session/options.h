@@ -7,7 +7,7 @@
 #include "cli/value.h"
 
 #define DEFAULT_IBS_PERIOD	262144
-#define DEFAULT_TIMER_PERIOD	500000
+#define DEFAULT_TIMER_PERIOD	1000000
 
 /* A command may change the defaults before session_open(). */
 struct session_options {

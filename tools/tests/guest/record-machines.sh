@@ -45,7 +45,7 @@ without_ibs() {
 	rec timer -c 4096 --no-heap -- known cpu=0 map=1,1 load=1,30000000
 	rec misses --keep misses -- true
 	rec sysbench --no-heap --keep all -c 100000 -- sysbench cpu --events=40 run >/dev/null
-	memprofctl stat --format json -- known map=1,1 load=1,3000000 >stat.json 2>/dev/null
+	memprofctl stat --format json -- known map=1,1 load=1,12000000 >stat.json 2>/dev/null
 	attempt info memprofctl info >info.out
 
 	# The emulator cannot leave gaps among node ids, so sysfs is made to.

@@ -92,8 +92,8 @@ static const char *why_forbidden(enum attempt attempt)
 	long paranoid = host_number(HOST_PARANOID, 2);
 
 	if (attempt == ATTEMPT_GLOBAL && paranoid > 0)
-		return "sampling whole CPUs needs root, CAP_PERFMON or 'sysctl kernel.perf_event_paranoid=0', "
-		       "and under SELinux the perf_event cpu permission; "
+		return "sampling whole CPUs needs root, CAP_PERFMON or 'sysctl kernel.perf_event_paranoid=0'; "
+		       "SELinux also asks for the perf_event cpu permission; "
 		       "your own programs need none of them with -p or a command";
 	if (attempt == ATTEMPT_THREAD)
 		return "it is another user's, or may not be traced; "

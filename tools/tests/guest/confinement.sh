@@ -41,17 +41,17 @@ confined() {
 
 	echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 	for size in 16k 8M; do
-		mkdir $group-$size
+		mkdir "$group-$size"
 		(
-			echo $BASHPID >$group-$size/cgroup.procs
-			rec "rings-$size" "${quick[@]}" --ring-size $size -- \
-				sed -n 's/^kernel //p' $group-$size/memory.stat >"charged-$size"
+			echo "$BASHPID" >"$group-$size/cgroup.procs"
+			rec "rings-$size" "${quick[@]}" --ring-size "$size" -- \
+				sed -n 's/^kernel //p' "$group-$size/memory.stat" >"charged-$size"
 		)
 	done
 
 	mount -t selinuxfs none /sys/fs/selinux
 	for policy in all no-open no-cpu no-kernel; do
-		dd if=$policy.policy of=/sys/fs/selinux/load bs=1M status=none
+		dd if="$policy.policy" of=/sys/fs/selinux/load bs=1M status=none
 		echo 1 >/sys/fs/selinux/enforce
 		rec "$policy" "${quick[@]}" -- known cpu=0 map=1,1 load=1,4000000
 		rec "$policy-global" "${quick[@]}" -c 1000000 -a -- true

@@ -19,11 +19,11 @@ examples() {
 	echo 40000 >/sys/kernel/memprof/min_timer_period
 	for example in remote-after-allocation alternating concurrent-read-mostly concurrent-written \
 		false-sharing matrices; do
-		rec "$example" --all-user -c $period -- "${at_home[@]}" "$example"
-		rec "$example-fixed" --all-user -c $period -- "${at_home[@]}" "$example" --fixed
+		rec "$example" --all-user -c "$period" -- "${at_home[@]}" "$example"
+		rec "$example-fixed" --all-user -c "$period" -- "${at_home[@]}" "$example" --fixed
 		rec "$example-timer" --engine timer -c 40000 -- "$example"
 	done
-	rec healthy --all-user -c $period -- healthy
+	rec healthy --all-user -c "$period" -- healthy
 }
 
 # bare NAME JQ: of the report without --by.

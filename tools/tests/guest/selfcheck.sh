@@ -23,19 +23,19 @@ faulty() {
 	# Each node claims the other's CPU.
 	echo 2 >/tmp/0
 	echo 1 >/tmp/1
-	mount --bind /tmp/0 $nodes/node0/cpumap
-	mount --bind /tmp/1 $nodes/node1/cpumap
+	mount --bind /tmp/0 "$nodes"/node0/cpumap
+	mount --bind /tmp/1 "$nodes"/node1/cpumap
 	attempt swapped memprofctl selfcheck >swapped.out
-	umount $nodes/node{0,1}/cpumap
+	umount "$nodes"/node{0,1}/cpumap
 
 	# Its cache's size is asked for once a CPU has been chosen. Then that CPU stops sampling.
-	mount -t tmpfs none $cache
-	mkdir $cache/index3
-	mkfifo $cache/index3/size
+	mount -t tmpfs none "$cache"
+	mkdir "$cache"/index3
+	mkfifo "$cache"/index3/size
 	{
 		echo 1 >/sys/kernel/memprof/cpus_forbidden
 		echo 2048K
-	} >$cache/index3/size &
+	} >"$cache"/index3/size &
 	attempt dead memprofctl selfcheck >dead.out
 }
 

@@ -84,7 +84,7 @@ void chains_add_cells(const struct chains *chains, const struct report_request *
 		char *joined = list_join(names, " <- ");
 
 		text_list_add(&lines, "%s <- %s",
-			      READABLE(cell_percent(chain->samples, row->samples)), joined);
+			      PERCENT(chain->samples, row->samples), joined);
 		table_add(details, cell_count(rows->row_count));
 		table_add(details, cell_text(row->name));
 		table_add(details, cell_count(chain->samples));

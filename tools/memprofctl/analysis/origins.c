@@ -77,7 +77,7 @@ static void list_chains(const struct origins *origins, const struct report_reque
 			text_list_add(lines, "Allocated in %s", chain->text);
 		else
 			text_list_add(lines, "%s allocated in %s",
-				      READABLE(cell_percent(chain->samples, origins->samples)),
+				      PERCENT(chain->samples, origins->samples),
 				      chain->text);
 	}
 	vec_free(&chains);

@@ -113,7 +113,7 @@ static void add_run(struct document *document, const char *title, const struct r
 	document_add_paragraph(document, STYLE_PLAIN,
 			       "  remote traffic %s, remote pages %s, unattributed %s", remote,
 			       READABLE(remote_percent(&run->whole)),
-			       READABLE(cell_percent(totals->unattributed, totals->accesses)));
+			       PERCENT(totals->unattributed, totals->accesses));
 	if (run->warning)
 		document_add_note(document, "Warning: %s: %s.", run->query.info->name,
 				  run->warning);

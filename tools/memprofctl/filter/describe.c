@@ -6,8 +6,6 @@
 #include "filter/query.h"
 #include "table/spelling.h"
 
-#define PERCENT(part, whole) READABLE(cell_percent(part, whole))
-
 static bool knows_attribution(const struct query *query)
 {
 	return query->wants & (REPLAY_MAPPING | REPLAY_OBJECT);

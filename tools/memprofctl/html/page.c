@@ -96,7 +96,7 @@ static void print_heat_map(FILE *out, const struct study *study, enum matrix_mea
 				max(from, to) == TRACE_NO_NODE ? "unplaced" :
 				from == to ? "local" : "remote", 70.0 * count / hottest,
 				COUNTED(count, "sample", "samples"));
-			fprintf(out, "%s</td>", READABLE(cell_percent(count, whole)));
+			fprintf(out, "%s</td>", PERCENT(count, whole));
 		}
 	}
 	fputs("</tr></table></div>\n", out);

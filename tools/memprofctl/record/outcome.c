@@ -6,7 +6,6 @@
 #include "util/clock.h"
 
 #define MS(ns)		((double)(ns) / NSEC_PER_MSEC)
-#define SHARE(a, b)	READABLE(cell_percent(a, b))
 
 static void note_and_warn(const struct recorder *recorder, const char *lack, const char *remedy)
 {
@@ -99,7 +98,7 @@ static void warn_of_losses(const struct recorder *recorder)
 	if (totals->lost)
 		msg_warning("lost %s (%s) to full rings; raise -c, or --ring-size from %s",
 			    COUNTED(totals->lost, "sample", "samples"),
-			    SHARE(totals->lost, totals->lost + totals->kept),
+			    PERCENT(totals->lost, totals->lost + totals->kept),
 			    READABLE(cell_bytes(ring_size)));
 	if (totals->lost_events)
 		msg_warning("lost %s, so some samples may have the wrong name; give the recorder a CPU of its own, or raise 'ulimit -l'",
@@ -114,7 +113,7 @@ static void warn_of_losses(const struct recorder *recorder)
 	if (totals->throttles)
 		msg_warning("throttled %s, which left %s of the run unsampled; raise -c",
 			    COUNTED(totals->throttles, "time", "times"),
-			    SHARE(totals->throttled_ns, totals->run_ns));
+			    PERCENT(totals->throttled_ns, totals->run_ns));
 	if (totals->stalls)
 		msg_warning("the processor lost %s, each leaving a CPU unsampled for up to 4 ms",
 			    COUNTED(totals->stalls, "interrupt", "interrupts"));
@@ -145,9 +144,9 @@ void outcome_print(const struct recorder *recorder, const char *path)
 		 COUNTED(allocations, "allocation", "allocations"),
 		 MS(setup->stop_time - setup->start_time) / 1000, sum->filtered, sum->lost);
 	if (recorder->totals.user_ticks)
-		msg_note(UNRESOLVED_NOTE, SHARE(sum->unresolved, recorder->totals.user_ticks));
+		msg_note(UNRESOLVED_NOTE, PERCENT(sum->unresolved, recorder->totals.user_ticks));
 	if (sum->run_ns)
 		msg_note("cost: %.1f ms taking samples (%s of the CPU time sampled), %.1f ms in the recorder (%s)",
-			 MS(sum->handler_ns), SHARE(sum->handler_ns, sum->run_ns), MS(own_ns),
-			 SHARE(own_ns, sum->run_ns));
+			 MS(sum->handler_ns), PERCENT(sum->handler_ns, sum->run_ns), MS(own_ns),
+			 PERCENT(own_ns, sum->run_ns));
 }

@@ -20,6 +20,7 @@ const char *cell_spell_readable(struct cell cell, struct spelling *room);
 
 /* For a sentence: READABLE(cell_bytes(size)) lasts until the end of the enclosing block. */
 #define READABLE(cell) cell_spell_readable(cell, &(struct spelling){})
+#define PERCENT(part, whole) READABLE(cell_percent(part, whole))
 
 /* What every command says of the timer engine. It takes a share. */
 #define UNRESOLVED_NOTE "%s of the timer's ticks in user mode gave no address"

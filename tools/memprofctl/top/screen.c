@@ -71,7 +71,7 @@ static char *headline(const struct screen_state *state, const struct frame *fram
 		return xstrdup("memprof top: waiting for samples");
 	if (frame->user_ticks)
 		snprintf(unresolved, sizeof(unresolved), ", %s without an address",
-			 READABLE(cell_percent(sum->unresolved, frame->user_ticks)));
+			 PERCENT(sum->unresolved, frame->user_ticks));
 	return xasprintf("%s%s samples in %s %.1f s, %s lost%s%s%s%s (%s%s)",
 			 state->paused ? "PAUSED  " : "",
 			 READABLE(cell_count(frame->activity->total.samples)),
@@ -86,9 +86,8 @@ static char *headline(const struct screen_state *state, const struct frame *fram
 static char *shares(const struct tally *total)
 {
 	return xasprintf("Remote: %s of pages, %s of DRAM traffic",
-			 READABLE(cell_percent(total->remote, total->local + total->remote)),
-			 READABLE(cell_percent(total->remote_dram,
-					       total->local_dram + total->remote_dram)));
+			 PERCENT(total->remote, total->local + total->remote),
+			 PERCENT(total->remote_dram, total->local_dram + total->remote_dram));
 }
 
 /* A matrix is shown whole or not at all. */

@@ -281,17 +281,17 @@ static void predict(struct advice *advice, const struct finding *finding, double
 		return;
 	}
 	phrase_add(&advice->effect, "; ", "remote %s -> %s",
-		   READABLE(cell_percent(own->remote, placed)),
-		   READABLE(cell_percent(advice->remote_after, placed)));
+		   PERCENT(own->remote, placed),
+		   PERCENT(advice->remote_after, placed));
 
 	/* Cache hits blur the run's share of remote pages, so its traffic says more. */
 	if (dram >= MIN_SAMPLES)
 		phrase_add(&advice->effect, ", ", "run's DRAM traffic %s -> %s",
-			   READABLE(cell_percent(run->remote_dram, dram)),
+			   PERCENT(run->remote_dram, dram),
 			   READABLE(advice_dram_percent(advice, finding)));
 	else
 		phrase_add(&advice->effect, ", ", "whole run %s -> %s",
-			   READABLE(cell_percent(run->remote, run->local + run->remote)),
+			   PERCENT(run->remote, run->local + run->remote),
 			   READABLE(advice_percent(advice, finding, run)));
 }
 

@@ -79,7 +79,7 @@ static char *tell_cost(const struct finding *finding)
 	}
 	if (usage->stake)
 		phrase_add(&text, ", ", "%s of all latency",
-			   READABLE(cell_percent(usage->stake, latency)));
+			   PERCENT(usage->stake, latency));
 	else if (!usage->tally.timed && !inferred)
 		phrase_add(&text, "; ", "latency unknown");
 	free(share);
@@ -152,8 +152,7 @@ char *story_coverage(const struct study *study)
 
 	if (study->kernel_unattributed)
 		phrase_add(&text, ", ", "of which the kernel's %s",
-			   READABLE(cell_percent(study->kernel_unattributed,
-						 query->totals.unattributed)));
+			   PERCENT(study->kernel_unattributed, query->totals.unattributed));
 	phrase_add(&text, "; ", "lost: %s", READABLE(study_lost_share(study)));
 	free(share);
 	return text;
